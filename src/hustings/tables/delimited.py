@@ -2,12 +2,11 @@
 
 import csv
 import io
-import math
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice, zip_longest
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -17,17 +16,8 @@ from hustings.tables import limits
 from hustings.tables.grid import Grid
 
 SEPARATORS = "\t;,|"
-SAMPLE_BYTES = 200_000
+SAMPLE_LENGTH = 200_000
 SAMPLE_ROWS = 200
-
-
-def encoding_of(name: str, data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, enable_fallback=False
-    ).best()
-    if match is None:
-        raise not_a_table(name)
-    return match.encoding
 
 
 def not_a_table(name: str) -> InputError:
@@ -37,19 +27,19 @@ def not_a_table(name: str) -> InputError:
     )
 
 
-def read_delimited(name: str, data: bytes, encoding: str) -> Grid:
-    sample = data[:SAMPLE_BYTES].decode(encoding, errors="ignore")
+def read_delimited(name: str, text: str) -> Grid:
+    sample = text[:SAMPLE_LENGTH]
     if "\0" in sample[:16] or sample.count("\0") > len(sample) / 100:
         raise not_a_table(name)
     separator, width = _separator(sample)
     if separator == " ":
-        return _read_spaced(name, data.decode(encoding))
+        return _read_spaced(name, text)
     limits.check_shape(name, 0, width)
-    columns = _parse(name, data, encoding, separator, width)
-    last = next((cell for column in reversed(columns) if (cell := column[-1].as_py())), "")
-    if "\n" in last and data.count(b'"') % 2:
-        raise _unclosed_quote(name, len(columns[0]))
-    return Grid(name, columns, separator=separator)
+    grid = _parse(name, text, separator, width)
+    last = next((cell for column in reversed(grid.columns) if (cell := column[-1].as_py())), "")
+    if "\n" in last and text.count('"') % 2:
+        raise _unclosed_quote(name, len(grid))
+    return grid
 
 
 def _separator(sample: str) -> tuple[str, int]:
@@ -77,14 +67,13 @@ def _words(line: str) -> list[str]:
 
 
 def _read_spaced(name: str, text: str) -> Grid:
-    lines = text.removeprefix("\ufeff").splitlines()
+    lines = text.splitlines()
     limits.check_shape(name, len(lines), 1)
-    return Grid.from_rows(name, [_words(line) for line in lines])
+    rows = [_words(line) for line in lines]
+    return replace(Grid.from_rows(name, rows), widths=np.array(list(map(len, rows))))
 
 
-def _parse(
-    name: str, data: bytes, encoding: str, separator: str, width: int
-) -> list[pa.ChunkedArray]:
+def _parse(name: str, text: str, separator: str, width: int) -> Grid:
     """Arrow reads the rows of the usual width; titles and other ragged rows are put back."""
     ragged: dict[int, str] = {}
 
@@ -96,10 +85,8 @@ def _parse(
     batches, rows = [], 0
     try:
         for batch in pyarrow.csv.open_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(
-                column_names=names, encoding=encoding, use_threads=False, block_size=1 << 22
-            ),
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
@@ -111,7 +98,7 @@ def _parse(
             batches.append(batch)
             rows += len(batch)
             limits.check_shape(name, rows + len(ragged), width)
-    except (pa.ArrowException, UnicodeError) as error:
+    except pa.ArrowException as error:
         limits.check_shape(name, rows + len(ragged), width)
         raise InputError(
             f"{name} cannot be read past row {rows + len(ragged):,}: a row is megabytes long, or a "
@@ -120,12 +107,12 @@ def _parse(
     columns = [
         pa.chunked_array([batch[index] for batch in batches], pa.string()) for index in range(width)
     ]
-    return _with_ragged(name, columns, ragged, separator) if ragged else columns
+    grid = Grid(name, columns, separator=separator, widths=np.full(rows, width))
+    return _with_ragged(grid, ragged) if ragged else grid
 
 
-def _with_ragged(
-    name: str, columns: list[pa.ChunkedArray], ragged: dict[int, str], separator: str
-) -> list[pa.ChunkedArray]:
+def _with_ragged(grid: Grid, ragged: dict[int, str]) -> Grid:
+    name, columns, separator = grid.name, grid.columns, grid.separator
     cells = []
     for number, text in ragged.items():
         if "\n" in text.rstrip() and text.count('"') % 2:
@@ -144,7 +131,8 @@ def _with_ragged(
         usual = [pa.repeat("", regular)] if column is None else column.chunks
         whole = pa.chunked_array([*usual, pa.array(extra or [""] * len(cells), pa.string())])
         merged.append(whole.take(order))
-    return merged
+    widths = np.append(np.full(regular, len(columns)), list(map(len, cells)))
+    return replace(grid, columns=merged, widths=widths[order])
 
 
 def _unclosed_quote(name: str, row: int) -> InputError:

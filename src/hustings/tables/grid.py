@@ -45,13 +45,15 @@ class Grid:
     """Every cell of one table as text, header and titles included. Position 0 is row 1.
 
     `headings` are the sheet's name, or the headings that a web page has above the table,
-    outermost first. `separator` is that of a text file.
+    outermost first. `separator` is that of a text file, and `widths` how many cells each of its
+    rows was written with.
     """
 
     name: str
     columns: Sequence[pa.ChunkedArray]
     headings: tuple[str, ...] = ()
     separator: str = ""
+    widths: NDArray[np.intp] | None = None
 
     @classmethod
     def from_rows(

@@ -12,9 +12,10 @@ from typing import IO, Any, Protocol, TypeAlias
 
 import pandas as pd
 
+from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
 from hustings.tables import limits, records, workbook
-from hustings.tables.delimited import encoding_of, not_a_table, read_delimited
+from hustings.tables.delimited import not_a_table, read_delimited
 from hustings.tables.grid import Grid
 
 
@@ -64,19 +65,16 @@ def read_source(source: Source, name: str, *, unnest: bool = False) -> list[Grid
 def _read_text(name: str, data: bytes, unnest: bool) -> list[Grid]:
     if data.startswith(b"%PDF"):
         raise not_a_table(name)
-    encoding = encoding_of(name, data)
-    start = data[:4096].decode(encoding, errors="ignore").removeprefix("\ufeff")
-    if len(data) <= 4096 and not start.strip():
+    text = decode(data)
+    if not text or text.isspace():
         return []
-    if JSON_START.match(start):
-        return [
-            records.read_json(name, data.decode(encoding).removeprefix("\ufeff"), unnest=unnest)
-        ]
-    if HTML_START.match(start):
+    if JSON_START.match(text):
+        return [records.read_json(name, text, unnest=unnest)]
+    if HTML_START.match(text):
         from hustings.tables.web_page import read_web_page
 
-        return read_web_page(name, data.decode(encoding).removeprefix("\ufeff"))
-    return [read_delimited(name, data, encoding)]
+        return read_web_page(name, text)
+    return [read_delimited(name, text)]
 
 
 def _fetch(source: Any, name: str) -> bytes:
