@@ -81,14 +81,18 @@ def test_a_file_as_editors_save_it_reads_the_same(load, text):
         (MAYOR + "parts = ['a', 'a']\n[races.a]\nweight = 1", "listed twice"),
         (MAYOR + "[races.CITY]", "differ only in letter case"),
         (MAYOR + "[races.us]", "that code is the national vote"),
-        (MAYOR + "[parties.red]\nname = 'Red'", "name exactly two, not 3"),
+        (MAYOR.replace('[parties.gold]\nname = "Gold"', ""), "name two or more, not 1"),
+        (MAYOR + "lean = { blue = 0.5, red = 0.3 }", "races.city.lean: 'red' is unknown"),
+        (MAYOR + "lean = { blue = 52, gold = 0.3 }", "lean.blue: 52 is out of range"),
+        (MAYOR + "unopposed = true", "add `settled`"),
+        (MAYOR + "[coalitions]\nleft = ['blue', 'blue']", "listed twice"),
+        (MAYOR + "[counting]\nrunoff_date = 2027-06-01", 'need rule = "two-round"'),
         (MAYOR.replace("gold", "Tie"), "parties.Tie: that word has another use"),
         (MAYOR.replace("[races.city]", "[[races]]"), "races: a list will not do"),
-        (MAYOR.replace("[races.city]", ""), "races: missing. Add a table like [races.mayor]"),
         (MAYOR.replace("2027-05-04", '"05/04/2027"'), "date: '05/04/2027' will not do. Write a"),
         (MAYOR.replace("2027-05-04", "2027"), "Write a date like 2026-11-03"),
         ("office = 'mayor'\n" + MAYOR, "office: 'mayor' will not do. Write 'president'"),
-        ("format = 2\nnovelty = 1\n" + MAYOR, "is in format 2, and this version"),
+        ("format = 3\nnovelty = 1\n" + MAYOR, "is in format 3, and this version"),
         ("unset = ['date']\n" + MAYOR, "only a file with `extends`"),
         ("", "name: missing"),
         pytest.param("x = " + "[" * 5000, "deeply", id="nested"),
@@ -106,9 +110,9 @@ def test_each_fault_is_one_message_with_file_key_and_remedy(load, text, message)
     assert str(raised.value).isprintable()
 
 
-def test_another_encoding_is_refused_by_name(load):
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        load(MAYOR.replace("Blue", "Bleué"), "cp1252")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_a_file_saved_on_windows_reads_the_same(load, encoding):
+    assert load(MAYOR.replace("Blue", "Bleué"), encoding).parties["blue"].name == "Bleué"
 
 
 def test_unknown_names_and_missing_files(tmp_path):
@@ -147,7 +151,7 @@ def test_any_text_is_written_as_text(key, name, lean):
 
 
 def test_defaults_are_left_out(load):
-    assert election_toml(load(MAYOR)).split() == ["format", "=", "1", *MAYOR.split()]
+    assert election_toml(load(MAYOR)).split() == ["format", "=", "2", *MAYOR.split()]
 
 
 def test_rivals_with_one_surname_are_named_in_full(load):

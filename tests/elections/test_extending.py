@@ -73,7 +73,7 @@ def test_a_file_extends_a_built_in_under_its_own_name(tmp_path):
     ("change", "message"),
     [
         ("races.pa.lean = 0.5", "races.pa: us-president-2020 has no such race. Did you mean 'PA'"),
-        ("parties.green.name = 'Green'", "the parties are dem and rep"),
+        ("parties.dme.candidate = 'Ada'", "the parties are dem, rep. To add a party"),
         ("unset = ['races.PA.prior']", "has no 'races.PA.prior'"),
         ("unset = 'date.x.y'", "has no 'date.x.y'"),
         ("races.PA.lean = 52", "races.PA.lean: 52 is out of range"),

@@ -45,5 +45,5 @@ def test_the_nearest_name_is_offered_but_never_taken():
 def test_an_ambiguous_name_is_refused():
     with pytest.raises(InputError, match="could be race PA-07 or PA-10"):
         find_race(WARDS, "docks")
-    with pytest.raises(InputError, match="could be either side"):
+    with pytest.raises(InputError, match="could be more than one side"):
         find_party(WARDS, "PA-07", "Peña")

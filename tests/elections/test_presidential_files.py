@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hustings.elections import load_election
-from hustings.elections.schema import known_on
+from hustings.elections.fields import known_on
 
 YEARS = range(2004, 2029, 4)
 

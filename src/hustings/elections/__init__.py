@@ -1,19 +1,23 @@
 """What is being voted on: races, seats, candidates and the counting rule."""
 
 from hustings.elections.counting import count_seats, outcomes, possible_outcomes, seats_at_stake
+from hustings.elections.fields import known_on
 from hustings.elections.lookup import find_party, find_race
-from hustings.elections.reading import builtin_names, load_election
-from hustings.elections.schema import NATION, Election
+from hustings.elections.reading import ElectionSource, builtin_names, load_election
+from hustings.elections.schema import NATION, OTHER, Election
 from hustings.elections.writing import election_toml
 
 __all__ = [
     "NATION",
+    "OTHER",
     "Election",
+    "ElectionSource",
     "builtin_names",
     "count_seats",
     "election_toml",
     "find_party",
     "find_race",
+    "known_on",
     "load_election",
     "outcomes",
     "possible_outcomes",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hustings.elections.schema import surname
+from hustings.elections.schema import ONLY_RACE, surname
 from hustings.errors import InputError, did_you_mean
 
 Document = dict[str, Any]
@@ -11,7 +11,9 @@ Document = dict[str, Any]
 DEPENDENTS = {
     "lean": ("earlier_lean", "last_home", "redrawn"),
     "incumbent": ("appointed", "overperformance"),
+    "settled": ("unopposed",),
 }
+BY_PARTY = ("lean", "earlier_lean", "first_round")
 
 
 def extend(base: Document, changes: Document) -> Document:
@@ -22,17 +24,21 @@ def extend(base: Document, changes: Document) -> Document:
     changes = {key: value for key, value in changes.items() if key != "unset"}
     for key, party in _tables(changes, "parties").items():
         if key not in base["parties"]:
-            raise InputError(f"parties.{key}: the parties are {' and '.join(base['parties'])}.")
-        if _is_another_person(base["parties"][key].get("candidate"), party.get("candidate")):
+            if "name" not in party:
+                raise InputError(
+                    f"parties.{key}: the parties are {', '.join(base['parties'])}. "
+                    "To add a party, state its `name`."
+                )
+        elif _is_another_person(base["parties"][key].get("candidate"), party.get("candidate")):
             _drop(base["parties"][key], "home", "running_mate_home")
     for code, race in _tables(changes, "races").items():
-        if code in base["races"]:
-            _drop_outdated(base["races"][code], race)
+        if code in base.get("races", {ONLY_RACE: {}}):
+            _drop_outdated(base.get("races", {}).get(code, {}), race)
         elif "seats" not in race:
             # Otherwise a mistyped code would quietly add a seat to the chamber.
             raise InputError(
                 f"races.{code}: {base['name']} has no such race."
-                f"{did_you_mean(code, base['races'])} To add a race, state its `seats`."
+                f"{did_you_mean(code, base.get('races', ()))} To add a race, state its `seats`."
             )
     return _merge(base, changes)
 
@@ -48,16 +54,16 @@ def _merge(base: Document, changes: Document) -> Document:
             merged[key] = standing | {
                 party: _merge_candidate(standing.get(party), new[party]) for party in new
             }
-        elif isinstance(old, dict) and isinstance(new, dict) and not _is_figure(new):
+        elif isinstance(old, dict) and isinstance(new, dict) and not _is_figure(key, new):
             merged[key] = _merge(old, new)
         else:
             merged[key] = new
     return merged
 
 
-def _is_figure(table: Document) -> bool:
+def _is_figure(key: str, table: Document) -> bool:
     """A new figure stands whole: the old one's date says nothing of it."""
-    return "value" in table or "share" in table
+    return "value" in table or "share" in table or (key in BY_PARTY and "known" not in table)
 
 
 def _merge_candidate(old: Any, new: Any) -> Any:
@@ -90,6 +96,8 @@ def _unset(document: Document, dotted: str) -> None:
             '"races.TX.incumbent"; `hustings elections NAME` prints them all.'
         )
     del table[last]
+    if last == "settled":
+        _drop(table, *DEPENDENTS[last])
 
 
 def _tables(document: Document, key: str) -> dict[str, Document]:

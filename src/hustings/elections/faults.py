@@ -5,13 +5,14 @@ from typing import Any, get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from hustings.elections.fields import FORM_TAGS
 from hustings.elections.schema import Election
 from hustings.errors import did_you_mean
 
 EXAMPLES = {
     "name": 'name = "..."',
     "date": "date = 2026-11-03",
-    "parties": "two tables like [parties.dem], each with a `name`",
+    "parties": "two or more tables like [parties.blue], each with a `name`",
     "races": "a table like [races.mayor]",
     "value": "value = ...",
     "share": "share = 0.52",
@@ -28,8 +29,9 @@ EXPECTED = {
     "model": "a table, like { key = value } or a [heading] with single brackets",
     "date": "a date like 2026-11-03 (year, month, day)",
 }
+MARKS = ("[key]", *FORM_TAGS)
 BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
-FRACTIONS = ("lean", "earlier_lean", "overperformance", "share", "sd")
+FRACTIONS = ("lean", "earlier_lean", "overperformance", "share", "sd", "last", "needs", "threshold")
 
 
 def describe(error: ValidationError) -> str:
@@ -37,10 +39,10 @@ def describe(error: ValidationError) -> str:
     faults = error.errors()
     # A mistyped key is also a missing one, and the typing is what to mend.
     fault = min(faults, key=lambda fault: fault["type"] != "extra_forbidden")
-    keys = [key for key in fault["loc"] if isinstance(key, str) and key != "[key]"]
+    keys = [key for key in fault["loc"] if isinstance(key, str) and key not in MARKS]
     keys = [key if key.isprintable() and 0 < len(key) <= 60 else repr(key[:60]) for key in keys]
-    if keys[-1:] == ["value"] and fault["type"] not in ("missing", "extra_forbidden"):
-        keys.pop()
+    if "value" in keys[-2:] and fault["type"] not in ("missing", "extra_forbidden"):
+        keys.remove("value")
     place = f"{'.'.join(keys)}: " if keys else ""
     cause = _cause(fault, keys)
     return f"{place}{cause}{'' if cause.endswith(('.', '?')) else '.'}"
@@ -55,7 +57,10 @@ def _cause(fault: ErrorDetails, keys: list[str]) -> str:
     if kind == "missing":
         return f"missing. Add {EXAMPLES[keys[-1]]}"
     if kind.startswith(("greater_than", "less_than")):
-        return _out_of_range(fault["input"], keys[-1], limits)
+        key = next((key for key in keys[:-3:-1] if key in FRACTIONS), keys[-1])
+        return _out_of_range(fault["input"], key, limits)
+    if kind == "string_pattern_mismatch":
+        return f'{_shown(fault["input"])} will not do. Write a colour like "#1f77b4"'
     if kind.endswith("too_short"):
         return f"empty. Add {EXAMPLES['races']}" if keys == ["races"] else "empty. Fill it in"
     if kind.endswith("too_long"):

@@ -34,27 +34,28 @@ def find_race(election: Election, text: str) -> str:
 
 
 def find_party(election: Election, race: str, text: str) -> str:
-    """The key of the side that `text` names in `race`: by party or by candidate, in any case.
+    """The key of the party that `text` names in `race`: by party or by candidate, in any case.
 
     >>> from hustings.elections import load_election
     >>> find_party(load_election("us-president-2016"), "PA", "trump")
     'rep'
     """
-    keys = {side: [side] for side in election.sides}
-    names = {side: _names(election, race, side) for side in election.sides}
+    ballot = election.ballot(race)
+    keys = {side: [side] for side in ballot}
+    names = {side: _names(election, race, side) for side in ballot}
     matches = _named(text, keys) or _named(text, names)
     if len(matches) == 1:
         return matches[0]
-    choices = " or ".join(f"{side} ({election.label(race, side)})" for side in election.sides)
+    choices = " or ".join(f"{side} ({election.label(race, side)})" for side in ballot)
     if matches:
-        raise InputError(f"{text!r} could be either side in {race}. Use {choices}.")
+        raise InputError(f"{text!r} could be more than one side in {race}. Use {choices}.")
     nearest = did_you_mean(text, [*keys, *(name for known in names.values() for name in known)])
     raise InputError(f"{race} has no party or candidate {text!r}.{nearest} Use {choices}.")
 
 
 def _names(election: Election, race: str, side: str) -> list[str]:
-    party, candidate = election.parties[side], election.candidate(race, side)
-    names = [party.name, *party.aliases]
+    party, candidate = election.parties.get(side), election.candidate(race, side)
+    names = [party.name, *party.aliases] if party else [election.label(race, side)]
     if candidate:
         names += [candidate.name, candidate.label, surname(candidate.name), *candidate.aliases]
     return names

@@ -2,18 +2,22 @@
 
 import datetime as dt
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
 from hustings.elections.extending import extend
 from hustings.elections.faults import describe
 from hustings.elections.schema import FORMAT, Election
+from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
 
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 MAX_BYTES = 2_000_000
+
+ElectionSource: TypeAlias = str | Path | Mapping[str, Any] | Election
 
 
 def builtin_names() -> list[str]:
@@ -21,22 +25,26 @@ def builtin_names() -> list[str]:
     return sorted(file.stem for file in BUILTIN_FOLDER.glob("*.toml"))
 
 
-def load_election(election: str | Path | Election) -> Election:
-    """The built-in election of that name, or the one in that TOML file.
+def load_election(election: ElectionSource) -> Election:
+    """The built-in election of that name, the one in that TOML file, or a dict of its keys.
 
     >>> load_election("us-president-2016").total_seats
     538
     """
     if isinstance(election, Election):
         return election
-    file = _locate(election)
-    document = _read(file)
+    if isinstance(election, Mapping):
+        file, document = Path("The election"), dict(election)
+    else:
+        file = _locate(election)
+        document = _read(file)
     try:
         if "extends" in document:
             base = _read(builtin_file(document.pop("extends")))
-            document = extend(base, {"name": file.stem, **document})
+            name = base["name"] if isinstance(election, Mapping) else file.stem
+            document = extend(base, {"name": name, **document})
         loaded = Election.model_validate(document)
-        _check_known_in_time(loaded.model_dump(), loaded.date)
+        _check_known_in_time(loaded.model_dump(), loaded.last_day)
         return loaded
     except ValidationError as error:
         raise InputError(f"{file}: {describe(error)}") from None
@@ -49,10 +57,10 @@ def _check_known_in_time(table: dict[str, Any], day: dt.date, place: str = "") -
     for key, value in table.items():
         if isinstance(value, dict):
             _check_known_in_time(value, day, f"{place}{key}.")
-        elif key == "known" and isinstance(value, dt.date) and value > day:
+        elif key in ("known", "withdrew") and isinstance(value, dt.date) and value > day:
             raise InputError(
-                f"{place}known: {value} is after the election, on {day}. "
-                "Give the day the figure became known, or leave `known` out."
+                f"{place}{key}: {value} is after the election, on {day}. "
+                f"Give the day that it became known, or leave `{key}` out."
             )
 
 
@@ -99,9 +107,7 @@ def _read(file: Path) -> dict[str, Any]:
             "Check that it is the election and not the polls."
         )
     try:
-        document = tomllib.loads(content.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
+        document = tomllib.loads(decode(content))
     except RecursionError:
         raise InputError(f"{file} nests brackets too deeply. Write one table a race.") from None
     except ValueError as error:

@@ -5,7 +5,8 @@ from typing import Any
 
 import tomli_w
 
-from hustings.elections.schema import Candidate, Election, Figure, Table
+from hustings.elections.fields import Figure, Table
+from hustings.elections.schema import Candidate, Election
 
 WIDTH = 100
 
@@ -13,15 +14,17 @@ WIDTH = 100
 def election_toml(election: Election) -> str:
     """The text of an election file: one short table a race, with defaults left out."""
     top: dict[str, Any] = {"format": election.format} | _stated(election)
-    parties, races = top.pop("parties"), top.pop("races")
+    parties, races = top.pop("parties"), top.pop("races", {})
     tables = {f"parties.{_key(key)}": party for key, party in parties.items()}
-    tables |= {key: top.pop(key) for key in ("national", "counting") if key in top}
+    tables |= {key: top.pop(key) for key in ("national", "counting", "coalitions") if key in top}
     tables |= {f"races.{_key(code)}": race for code, race in races.items()}
     sections = [f"[{heading}]\n{_lines(_stated(table))}" for heading, table in tables.items()]
     return "\n".join([_lines(top), *sections])
 
 
-def _stated(table: Table) -> dict[str, Any]:
+def _stated(table: Table | dict[str, Any]) -> dict[str, Any]:
+    if isinstance(table, dict):
+        return table
     fields = type(table).model_fields
     return {key: value for key, value in table if value != fields[key].default}
 

@@ -10,7 +10,7 @@ from hustings import inference
 from hustings.datasets import congress, president
 from hustings.datasets.us_elections import is_us_general
 from hustings.elections import NATION
-from hustings.elections.schema import known_on
+from hustings.elections.fields import known_on
 from hustings.elections.us_law import census
 from hustings.engine.arrays import Floats
 from hustings.errors import InputError

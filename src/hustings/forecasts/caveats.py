@@ -6,7 +6,7 @@ import pandas as pd
 
 from hustings import wording
 from hustings.elections import Election
-from hustings.elections.schema import known_on
+from hustings.elections.fields import known_on
 from hustings.forecasts.sentences import listed
 from hustings.forecasts.trends import outlier_table
 from hustings.model import Parameters, default_parameters

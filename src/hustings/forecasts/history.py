@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from hustings.elections import Election
-from hustings.elections.schema import known_on
+from hustings.elections.fields import known_on
 from hustings.errors import InputError
 from hustings.model import default_parameters
 from hustings.polls import Polls

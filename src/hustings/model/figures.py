@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import logit
 
 from hustings.elections import Election
-from hustings.elections.schema import Prior, Race, known_on
+from hustings.elections.fields import known_on
+from hustings.elections.schema import Prior, Race
 from hustings.engine.arrays import Floats
 
 AMERICAN = {("dem", "rep"): 1.0, ("rep", "dem"): -1.0}

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from hustings.elections import Election
-from hustings.elections.schema import Prior, known_on
+from hustings.elections.fields import known_on
+from hustings.elections.schema import Prior
 from hustings.engine.arrays import Floats
 from hustings.model.figures import STANDS_AGAIN, Figures, stated_on
 from hustings.model.geometry import Geometry

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self
 import tomli_w
 from pydantic import Field
 
-from hustings.elections.schema import Table
+from hustings.elections.fields import Table
 from hustings.output import write_file
 
 FORMAT = 1

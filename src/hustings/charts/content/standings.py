@@ -6,7 +6,7 @@ import pandas as pd
 from hustings import wording
 from hustings.charts.content.ratings import rate, ratings
 from hustings.elections import NATION, Election, seats_at_stake
-from hustings.elections.schema import known_on
+from hustings.elections.fields import known_on
 from hustings.forecasts import Forecast
 from hustings.forecasts.sentences import contender
 

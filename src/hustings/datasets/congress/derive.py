@@ -143,6 +143,7 @@ def _ballot(contest: Contest, spellings: Spellings) -> dict[str, Any]:
             if len(field) == 1
         },
         "settled": contest.settled and {"value": contest.settled, "known": contest.nominated},
+        "unopposed": bool(contest.settled),
         "note": race_note(contest),
     }
 

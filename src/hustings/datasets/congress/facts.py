@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from hustings.elections.schema import Table
+from hustings.elections.fields import Table
 
 Side = Literal["dem", "rep"]
 FILES = ("facts.toml", "districts.toml", "ballots_2026.toml")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hustings import datasets
 from hustings.elections import Election
-from hustings.elections.schema import known_on
+from hustings.elections.fields import known_on
 from hustings.elections.us_law import election_day
 from hustings.evaluate.calibration.learning import CERTIFIED, History
 from hustings.evaluate.calibration.past import Past

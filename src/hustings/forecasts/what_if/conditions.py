@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import model_validator
 
 from hustings.elections import NATION, Election
-from hustings.elections.schema import Table
+from hustings.elections.fields import Table
 from hustings.forecasts.sentences import contender, listed, points
 
 MAX_MISS = 0.5

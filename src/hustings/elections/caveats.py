@@ -1,0 +1,35 @@
+"""What an election file says that is allowed, but probably not what its author meant."""
+
+import datetime as dt
+
+from hustings.elections.fields import known_on
+from hustings.elections.schema import Election
+
+# A whole's lean is its parts' weighted mean, but for rounding and changes in turnout.
+LEAN_TOLERANCE = 0.02
+
+
+def contradictions(election: Election) -> list[str]:
+    """A note for each whole whose lean does not fit those of its parts, which the model uses."""
+    notes = []
+    for code, race in election.races.items():
+        own, parts = _lean(election, code), [_lean(election, part) for part in race.parts]
+        if not (own and parts and all(parts)):
+            continue
+        weights = [election.races[part].weight or 0.0 for part in race.parts]
+        for side, share in own.items():
+            mean = sum(w * part.get(side, 0) for w, part in zip(weights, parts, strict=True))
+            mean /= sum(weights)
+            if abs(mean - share) > LEAN_TOLERANCE:
+                notes.append(
+                    f"The lean of {election.race_name(code)} ({share:g}) does not fit those of its "
+                    f"parts, which add up to {mean:.3f}. The forecast uses the parts': change "
+                    f"{' and '.join(f'races.{part}.lean' for part in race.parts)}."
+                )
+                break
+    return notes
+
+
+def _lean(election: Election, code: str) -> dict[str, float]:
+    lean = known_on(election.races[code].lean, dt.date.max)
+    return election.by_party(lean) if lean else {}
