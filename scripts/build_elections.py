@@ -11,7 +11,7 @@ import sys
 from hustings.datasets import derive_election
 from hustings.elections import election_toml
 from hustings.elections.reading import BUILTIN_FOLDER
-from hustings.output import write_files
+from hustings.output import write_file
 
 YEARS = {
     "president": range(2004, 2029, 4),
@@ -39,7 +39,8 @@ def main():
                 print(f"{file.name} {'is out of date' if arguments.check else 'rebuilt'}")
     if arguments.check:
         sys.exit(bool(stale))
-    write_files(BUILTIN_FOLDER, stale)
+    for name, text in stale.items():
+        write_file(BUILTIN_FOLDER / name, text)
 
 
 if __name__ == "__main__":

@@ -44,15 +44,20 @@ def show_calibration(
 
     from hustings.elections import builtin_names, load_election
     from hustings.evaluate.calibration import calibrate
-    from hustings.output import write_files
+    from hustings.output import check_folder, write_files
 
     if bool(elections) == everything:
         raise InputError("Name the elections to calibrate for, or give --all, and not both.")
     names = elections or builtin_names()
+    chosen = {f"{Path(name).stem}.toml": load_election(name) for name in names}
+    if len(chosen) < len(set(names)):
+        raise InputError("Two of these elections have the same file name. Run each by itself.")
+    if out is not None:
+        check_folder(out, chosen, inputs=names)
     learned = {}
-    for name, election in [(name, load_election(name)) for name in names]:
+    for file, election in chosen.items():
         progress = partial(_say, election.name)
-        learned[f"{Path(name).stem}.toml"] = calibrate(election, fixed=fix or (), progress=progress)
+        learned[file] = calibrate(election, fixed=fix or (), progress=progress)
     if out is not None:
         write_files(out, {file: found.to_toml() for file, found in learned.items()}, inputs=names)
     if as_json:

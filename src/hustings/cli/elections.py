@@ -64,14 +64,18 @@ def init(
         )
     base = None if extends is None else load_election(builtin_file(extends))
     text = starter_toml(today=dt.date.today(), extends=base)
+    created = False
     try:
         with file.open("x", encoding="utf-8") as stream:
+            created = True
             stream.write(text)
     except FileExistsError:
         raise InputError(
             f"{file} already exists. Give a new name, as in `hustings init my-election.toml`."
         ) from None
     except OSError as error:
+        if created:
+            file.unlink()
         raise InputError(
             f"Cannot write {file}: {error.strerror}. Choose a folder that you can write to."
         ) from None
