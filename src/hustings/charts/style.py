@@ -5,6 +5,8 @@ from typing import TypeVar
 
 import altair as alt
 
+from hustings.charts.embedding import with_safe_html
+
 FIRST = "#0072B2"  # blue: the first party
 SECOND = "#D55E00"  # vermilion: the second party
 PALETTE = (FIRST, SECOND, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7A5195", "#555555")
@@ -32,12 +34,12 @@ def colours(names: Sequence[str]) -> alt.Scale:
 
 
 def styled(chart: AnyChart) -> AnyChart:
-    """A copy of a finished chart in the shared look. Altair's global theme is left alone.
+    """A copy of a finished chart in the shared look, whose HTML keeps names as text.
 
-    Altair cannot layer or concatenate configured charts, so apply this last.
+    Altair's global theme is left alone. It cannot combine configured charts, so apply this last.
     """
     text = {"labelColor": INK, "labelFontSize": 12, "titleColor": INK, "titleFontSize": 12}
-    copy = chart.copy(deep=False)
+    copy = with_safe_html(chart)
     copy["config"] = {
         "font": FONT,
         "background": "white",
