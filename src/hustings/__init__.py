@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from hustings.model import Parameters, load_parameters
     from hustings.polls import Polls
 
+    __version__: str
+
 # Imported on first use, so that the command starts at once.
 _HOMES = {
     "Election": "elections",
@@ -50,6 +52,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("hustings")
     if name in _PACKAGES:
         return import_module(f"hustings.{name}")
     if name in _HOMES:
@@ -58,4 +62,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_PACKAGES])
+    return sorted([*__all__, *_PACKAGES, "__version__"])

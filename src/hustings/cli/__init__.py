@@ -1,9 +1,11 @@
 """The `hustings` command. Commands import what they need late, so that `--help` is instant."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+import hustings
 from hustings.cli import (
     average,
     calibrate,
@@ -16,6 +18,7 @@ from hustings.cli import (
     polls,
     regress,
 )
+from hustings.cli.streams import OutputError, standard_streams
 from hustings.errors import InputError
 
 app = typer.Typer(
@@ -39,10 +42,30 @@ for commands in (
     app.add_typer(commands.app)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"hustings {hustings.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main(arguments: list[str] | None = None) -> None:
-    """Run the command; bad input ends it with one message and exit status 2."""
+    """Run the command. Bad input ends it with one message and status 2, lost output with 1."""
     try:
-        app(arguments, prog_name="hustings")
+        with standard_streams():
+            app(arguments, prog_name="hustings")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         raise SystemExit(2) from None
+    except OutputError as error:
+        print(f"Error: Cannot write to standard output: {error}.", file=sys.stderr)
+        raise SystemExit(1) from None
