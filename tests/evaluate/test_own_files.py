@@ -14,6 +14,11 @@ RESULTS = {
     "candidates": "race,Rivera,Okafor,Other\nN,54,36,10\nS,43.2,46.8,10\nW,27,63,10\n",
     "long": "race,party,votes\nN,blue,6\nN,gold,4\nN,Green,1\nS,Blue Party,48\nS,gold,52\n"
     "W,blue,3\nW,gold,7\n",
+    "points between thousands": "race;blue;gold\nN;6.000;4.000\nS;4.800;5.200\nW;3.000;7.000\n",
+    "one side in percent": "race,blue,gold\nN,60%,0.4\nS,48%,0.52\nW,30%,0.7\n",
+    "shares and votes": "race,blue %,blue votes,gold votes\nN,60,6,4\nS,48,12,13\nW,30,3,7\n",
+    "errors that are not read": "year,race,share,swing\n2015,N,#REF!,\n2019,N,0.6,#DIV/0!\n"
+    "2019,S,0.48,1\n2019,W,0.3,2\n",
     "several years": "year,race,share\n2015,N,0.1\n2019,N,0.6\n2019,S,0.48\n2019,W,0.3\n",
 }
 FORECASTS = {
@@ -25,6 +30,8 @@ FORECASTS = {
     "beside the winner": "race,winner,win,share\nN,blue,90,57\nS,gold,60,51\nW,gold,20,34\n",
     "shares of all votes": "race,party,win,share\nN,blue,90,51.3\nN,gold,10,38.7\nN,green,0,10\n"
     "S,blue,60,45.9\nS,gold,40,44.1\nW,blue,20,30.6\nW,gold,80,59.4\n",
+    "one side blank": "race,party,win,share\nN,blue,,.57\nN,gold,.1,\nS,blue,.6,.51\n"
+    "W,blue,.2,.34\n",
     "dated the eve": "date,race,win,share\n6 May 2019,N,.9,.57\n2019-05-06,S,.6,.51\n"
     '"May 6, 2019",W,.2,.34\n',
 }
@@ -57,6 +64,19 @@ def test_a_named_winner_or_a_third_party_overrides_the_two_party_count(town):
     assert read_results(io.StringIO(third), town).loc["N", "winner"] == "none"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "race,blue,gold,winner\nN,,400,blue\nS,0,520,\nW,3,7,\n",
+        "race,party,votes,winner\nN,gold,400,blue\nS,blue,0,\nS,gold,520,\nW,blue,3,\nW,gold,7,\n",
+    ],
+)
+def test_a_missing_count_beside_a_named_winner_is_not_zero(town, text):
+    results = read_results(io.StringIO(text), town).drop("US")
+    assert results["share"].tolist() == pytest.approx([float("nan"), 0, 0.3], nan_ok=True)
+    assert results["winner"].tolist() == ["blue", "gold", "gold"]
+
+
 def test_a_large_vote_for_others_needs_a_named_winner(town):
     wide = "race,blue,gold,other,total\nN,6,4,9,19\nS,48,52,1,101\nW,3,7,0,10\n"
     with pytest.raises(InputError, match=r"row 2: .*`winner`"):
@@ -77,6 +97,17 @@ def test_a_large_vote_for_others_needs_a_named_winner(town):
         ("race,party,share\nN,blue,60\nS,gold,52\nW,gold,70\n", "row 2: .*Add the other side's"),
         ("race;blue;gold\nN;600;400\nS;980;1.200\nW;300;700\n", "row 3: .*not whole numbers"),
         ("race;party;votes\nN;blue;980\nN;gold;1.200\n", "row 3: .*not whole numbers"),
+        ("race,blue,gold\nN,,400\n", "row 2: column 'blue' is blank"),
+        ("race,blue,gold\nN,6,4\nS,48\n", "row 3: column 'gold' is blank"),
+        ("race,blue,gold\nN,6,4\nS,--,52\n", "row 3: column 'blue' is blank"),
+        ("race,blue,gold\nN,6,4\nS,#N/A,52\n", "row 3: spreadsheet error: #N/A"),
+        ("race,blue,gold\nN,6,012,4,008\nS,4,800,5,200\n", "row 2: more cells than the header"),
+        ("race,blue,gold\nN,60,40\nS,0.48,52\n", "row 3: .*mixes fractions"),
+        ("race,party,votes\nN,blue,\nN,gold,4\n", "row 2: column 'votes' is blank"),
+        ("race,party,votes\nN,blue,6\nN,gold,4\nN,green,\n", "row 4: column 'votes' is blank"),
+        ("race,party,votes\nN,blue,6\nN,gold,4\nS,gold,5\n", "row 4: this race lacks a row"),
+        ("race,party,votes\nN,blue,6\nN,gold,4\nS,bleu,6\nS,gold,5", "row 4: this race lacks"),
+        ("race,share,winner\nN,0.6,#N/A\n", "row 2: spreadsheet error"),
         ("race,turnout\nN,0.6\n", "no results that can be recognised"),
         ("place,share\nN,0.6\n", "no `race` column"),
         ("race,share,winner\nN,0.6,purple\n", "row 2: the winner is not recognised"),
@@ -145,6 +176,9 @@ def test_a_forecaster_who_skips_races_is_compared_on_its_own_races(town):
     [
         ("race,winner,win\nN,blue,0.9\nW,gold,0.8\n", "row 3: .*rename that column `party`"),
         ("race,party,win\nN,blue,0.9\nN,gold,0.9\n", "row 2: .*more than 1"),
+        ("race,win\nN,0,9\nS,0,6\nW,0,2\n", "row 2: more cells than the header"),
+        ("race,win\nN,0.9\nS,#WERT!\n", "row 3: spreadsheet error: #WERT! in column 'win'"),
+        ("year,race,win\n2019,N,0.9\n,S,0.6\n", "row 3: the year is missing"),
         ("race,lead\nN,3\n", "neither a `win` nor a `share`"),
         ("race,win\nN,>99%\n", "row 2: '>99%' .* is not a number"),
         ("race,win\nN,0.4\nS,1.2\n", "row 3: .*mixes"),

@@ -70,6 +70,8 @@ FILES = {
     "parquet": written(FRAME.to_parquet),
     "json": FRAME.to_json(orient="records").encode(),
     "json lines": FRAME.to_json(orient="records", lines=True).encode(),
+    "html in any element": f"<section>{FRAME.to_html(index=False)}</section> Ours".encode(),
+    "html rows alone": FRAME.to_html(index=False).partition(">")[2].encode(),
     "html": FRAME.to_html(index=False).encode(),
 }
 
@@ -79,6 +81,16 @@ def test_every_format_is_told_by_its_content(tmp_path, kind):
     (tmp_path / "data").write_bytes(FILES[kind])
     expected = FRAME.set_axis(pd.Index([2, 3], name="row"))
     assert_frame_equal(read_frame(tmp_path / "data"), expected)
+
+
+@pytest.mark.parametrize("name", ["Léger", "Łódź", "Ipsos – I&O", "Søren", "民调"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_short_file_keeps_its_letters(name, encoding):
+    assert read_frame(io.BytesIO(f"firm,n\n{name},1".encode(encoding)))["firm"].item() == name
+
+
+def test_a_tag_in_the_first_header_does_not_make_a_web_page():
+    assert read_frame(io.StringIO("<b>a</b>,b\n1,2"))["b"].item() == 2
 
 
 def test_standard_input(monkeypatch):
@@ -137,6 +149,8 @@ def test_a_web_tables_spans_and_footnotes():
         (b"a,b\n", "has no rows"),
         (b"a,a\n1,2", "two columns are named 'a'"),
         (b"a;b\n1,234;2", "decimal comma or a thousands separator"),
+        (b"a;b\n1.234;2", "decimal point or a thousands separator"),
+        (b"a,b\n47%,2\n0.45,3", "row 3: column 'a' mixes fractions with percentages"),
         (b'a,b,c\n1,2,3\n"4,5,6\n7,8,9\n', "row 3: a quotation mark is never closed"),
         (b'a,b\n1,2\n3,"4\n5,6\n', "row 3: a quotation mark is never closed"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "not a table"),

@@ -13,6 +13,8 @@ from hustings.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from hustings.tables import Table
+
 app = typer.Typer()
 
 
@@ -50,7 +52,8 @@ def regress(
 ) -> None:
     """Fit a Bayesian linear or hierarchical regression, and print its summary."""
     from hustings import regression
-    from hustings.tables import read_frame
+    from hustings.regression.formula import parse
+    from hustings.tables import read_table
 
     level = read_level("--level", percent)
     if reml and (predict or (prior, level, draws, seed) != ("weak", 0.95, 4000, 0)):
@@ -58,7 +61,12 @@ def regress(
             "--reml gives point estimates only. Leave it out to use --predict, --prior, --level, "
             "--draws or --seed."
         )
-    data = read_frame(file)
+    table = read_table(file)
+    data = table.frame
+    with _about(file):
+        terms = parse(formula, list(map(str, data.columns)))
+    if not drop_missing:
+        table.check(terms.columns, "Mend it, or leave such rows out with --drop-missing.")
     results: dict[str, Any]
     if reml:
         with _about(file):
@@ -87,9 +95,11 @@ def regress(
             "diagnostic": vars(fit.diagnostic) if fit.diagnostic else None,
         }
         if predict:
-            new = read_frame(predict)
+            new = read_table(predict)
+            new.check(terms.predictor_columns)
+            _check_same_units(table, new, terms.predictor_columns)
             with _about(predict):
-                prediction = fit.predict(new, seed=seed)
+                prediction = fit.predict(new.frame, seed=seed)
             text += "\n\n" + prediction.describe(level=level)
             results["predictions"] = _records(prediction.summary(level=level), label="row")
             results["new_groups"] = prediction.new_groups
@@ -100,6 +110,22 @@ def regress(
         "groups": {grouping.name: len(grouping.levels) for grouping in design.groupings},
     }
     print(json.dumps({"version": 1} | model | results, indent=2) if as_json else text)
+
+
+def _check_same_units(fitted: "Table", new: "Table", columns: list[str]) -> None:
+    """Refuse a column of percentages that is 47 in one table and 0.47 in the other."""
+    for label in columns:
+        tables = [each for each in (fitted, new) if label in each.frame.select_dtypes("number")]
+        wholes = [
+            each.whole.get(label, 100 if each.frame[label].abs().max() > 1 else 1)
+            for each in tables
+        ]
+        if len(set(wholes)) > 1 and any(label in each.whole for each in tables):
+            first, second = ("47" if whole == 100 else "0.47" for whole in wholes)
+            raise InputError(
+                f"In column {label!r}, 47% is {first} in {fitted.name} but seems to be {second} in "
+                f"{new.name}. Write it the same way in both, in the same kind of file."
+            )
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import tempfile
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -73,23 +74,28 @@ def _in_folder(name: str, folder: Path) -> Path:
 
 
 def _downloaded(name: str) -> Path:
-    import pooch
+    from platformdirs import user_cache_dir
+
+    from hustings.tables.download import download
 
     entry = catalogue()[name]
-    folder = Path(os.environ.get("HUSTINGS_CACHE") or pooch.os_cache("hustings")).expanduser()
+    folder = Path(os.environ.get("HUSTINGS_CACHE") or user_cache_dir("hustings")).expanduser()
     file = folder / name
     remedy = f"Try again, or save that file as {name} in a folder and set HUSTINGS_DATA to it."
     try:
-        if not (file.is_file() and checksum(file) == entry.sha256):
-            print(f"Downloading {name} ({entry.publisher}) to {folder}", file=sys.stderr)
-            store = pooch.create(folder, "", registry={name: entry.sha256}, urls={name: entry.url})
-            pooch.get_logger().setLevel("WARNING")
-            store.fetch(name)
+        if file.is_file() and checksum(file) == entry.sha256:
+            return file
+        file.parent.mkdir(parents=True, exist_ok=True)
+        print(f"Downloading {name} ({entry.publisher}) to {folder}", file=sys.stderr)
+        content = download(entry.url, entry.url, remedy)
+        if hashlib.sha256(content).hexdigest() != entry.sha256:
+            raise InputError(f"{entry.url} came with the wrong checksum. {remedy}")
+        # Moved into place whole, since another run may be reading it.
+        with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+            Path(scratch, file.name).write_bytes(content)
+            Path(scratch, file.name).replace(file)
     except OSError as error:
-        response = getattr(error, "response", None)
-        answer = "no connection" if response is None else f"HTTP status {response.status_code}"
-        cause = error.strerror or answer
-        raise InputError(f"Cannot download {entry.url} to {folder}: {cause}. {remedy}") from error
-    except ValueError as error:
-        raise InputError(f"{entry.url} came with the wrong checksum. {remedy}") from error
+        raise InputError(
+            f"Cannot download {entry.url} to {folder}: {error.strerror}. {remedy}"
+        ) from error
     return file

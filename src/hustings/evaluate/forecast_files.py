@@ -9,8 +9,8 @@ import pandas as pd
 
 from hustings.elections import Election
 from hustings.errors import InputError
+from hustings.evaluate.race_table import RaceTable
 from hustings.evaluate.scores import INTERVALS, QUANTILES
-from hustings.evaluate.sheets import Sheet
 
 ROLES = {
     "forecaster": ("forecaster", "model"),
@@ -45,77 +45,77 @@ def read_forecasts(sources: Any, elections: Sequence[Election]) -> dict[str, lis
         ]
     tables: dict[str, list[pd.DataFrame]] = {election.name: [] for election in elections}
     for name, source in named:
-        sheet = Sheet.read(source, ROLES)
-        if "win" not in sheet and "share" not in sheet:
+        file = RaceTable.read(source, ROLES)
+        if "win" not in file and "share" not in file:
             raise InputError(
-                f"{sheet.name} has neither a `win` nor a `share` column. Give the first party's "
+                f"{file.name} has neither a `win` nor a `share` column. Give the first party's "
                 "chance of winning each race, its two-party share, or both."
             )
         if name:
-            sheet = replace(
-                sheet, headers={k: v for k, v in sheet.headers.items() if k != "forecaster"}
+            file = replace(
+                file, headers={k: v for k, v in file.headers.items() if k != "forecaster"}
             )
-        name = name or (Path(sheet.name).stem if isinstance(source, str | Path) else "Yours")
-        parts = [(each, sheet.of(each, shared=len(elections) > 1)) for each in elections]
-        if all(part.table.empty for _, part in parts):
+        name = name or (Path(file.name).stem if isinstance(source, str | Path) else "Yours")
+        parts = [(each, file.of(each, shared=len(elections) > 1)) for each in elections]
+        if all(part.frame.empty for _, part in parts):
             raise InputError(
-                f"{sheet.name} has no row about {' or '.join(tables)}. Check its `election` or "
+                f"{file.name} has no row about {' or '.join(tables)}. Check its `election` or "
                 "`year` column."
             )
         for election, part in parts:
-            if len(part.table):
+            if len(part.frame):
                 tables[election.name].append(_tidy(part, election, name))
     return tables
 
 
-def _tidy(sheet: Sheet, election: Election, name: str) -> pd.DataFrame:
+def _tidy(file: RaceTable, election: Election, name: str) -> pd.DataFrame:
     table = pd.DataFrame(
         {
-            "forecaster": sheet.texts("forecaster").replace("", name)
-            if "forecaster" in sheet
+            "forecaster": file.texts("forecaster").replace("", name)
+            if "forecaster" in file
             else name,
-            "date": sheet.dates("date") if "date" in sheet else election.date,
-            "dated": "date" in sheet,
-            "race": sheet.races(election),
-            **{n: sheet.fractions(n, may_be_tiny=n == "win") for n in VALUES if n in sheet},
+            "date": file.dates("date") if "date" in file else election.date,
+            "dated": "date" in file,
+            "race": file.races(election),
+            **{n: file.fractions(n, may_be_tiny=n == "win") for n in VALUES if n in file},
         }
     )
-    sheet.refuse(
+    file.refuse(
         table["date"] > election.date,
         f"the forecast is dated after the election, on {election.date}. Remove the row.",
     )
     table["date"] = pd.to_datetime(table["date"])
     for low, high in INTERVALS.values():
-        if (low in sheet) != (high in sheet):
-            raise InputError(f"{sheet.name} has only one of `{low}` and `{high}`. Give both.")
-        if low in sheet:
-            sheet.refuse(table[low] > table[high], f"`{low}` is above `{high}`. Swap them.")
-    if "party" not in sheet:
-        sheet.refuse_winners_figures(
+        if (low in file) != (high in file):
+            raise InputError(f"{file.name} has only one of `{low}` and `{high}`. Give both.")
+        if low in file:
+            file.refuse(table[low] > table[high], f"`{low}` is above `{high}`. Swap them.")
+    if "party" not in file:
+        file.refuse_winners_figures(
             election,
             table["race"],
             table["win" if "win" in table else "share"],
             "If so, rename that column `party`; if not, remove it.",
         )
     keys = ["forecaster", "date", "race"]
-    side = sheet.sides("party", election, table["race"]) if "party" in sheet else election.sides[0]
+    side = file.sides("party", election, table["race"]) if "party" in file else election.sides[0]
     every = table.assign(side=side)
     table = every[every["side"] != ""]
     if table.empty:
         raise InputError(
-            f"{sheet.name} has no row for {' or '.join(election.sides)}. Use those keys, or the "
-            f"parties' names, in its column {sheet.headers['party']!r}."
+            f"{file.name} has no row for {' or '.join(election.sides)}. Use those keys, or the "
+            f"parties' names, in its column {file.headers['party']!r}."
         )
-    sheet.refuse(
+    file.refuse(
         (every["side"] == "") & ~every.set_index(keys).index.isin(table.set_index(keys).index),
         f"this race has a row for neither {' nor '.join(election.sides)}. Check the party's name.",
     )
-    sheet.refuse(
+    file.refuse(
         table.duplicated([*keys, "side"]),
         "this race is forecast twice. Keep one row, or add a `date` or `forecaster` column.",
     )
     if "win" in table:
-        sheet.refuse(
+        file.refuse(
             table.groupby(keys)["win"].transform("sum") > 1 + ROUNDING,
             "the two sides' chances in this race add up to more than 1. Mend them.",
         )
@@ -125,4 +125,6 @@ def _tidy(sheet: Sheet, election: Election, name: str) -> pd.DataFrame:
         scale = both.where((both - 1).abs() > ROUNDING).fillna(1.0)
         table = table.assign(**{n: table[n] / scale for n in VALUES[1:] if n in table})
     first = table.pop("side") == election.sides[0]
-    return pd.concat([table[first], other_side(table[~first])]).drop_duplicates(keys)
+    # Where one side's figure is blank, the other side's gives it.
+    sides = pd.concat([table[first], other_side(table[~first])])
+    return sides.groupby(keys, sort=False, as_index=False).first()

@@ -4,7 +4,7 @@ from hustings.tables.faults import EXTRA_CELLS, error_fault, has_extra_cells, is
 from hustings.tables.grid import Column, Grid
 from hustings.tables.headers import ColumnRoles
 from hustings.tables.sources import Source, read_grids, source_name
-from hustings.tables.typed import read_frame
+from hustings.tables.typed import Table, read_frame, read_table
 
 __all__ = [
     "EXTRA_CELLS",
@@ -12,10 +12,12 @@ __all__ = [
     "ColumnRoles",
     "Grid",
     "Source",
+    "Table",
     "error_fault",
     "has_extra_cells",
     "is_error",
     "read_frame",
     "read_grids",
+    "read_table",
     "source_name",
 ]

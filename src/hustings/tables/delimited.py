@@ -63,13 +63,16 @@ def _separator(sample: str) -> tuple[str, int]:
 
 
 def _words(line: str) -> list[str]:
-    return [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', line)]
+    found = islice(re.finditer(r'"[^"]*"|\S+', line), limits.MAX_COLUMNS + 1)
+    return [word[0].strip('"') for word in found]
 
 
 def _read_spaced(name: str, text: str) -> Grid:
-    lines = text.splitlines()
-    limits.check_shape(name, len(lines), 1)
-    rows = [_words(line) for line in lines]
+    limits.check_shape(name, max(text.count("\n"), text.count("\r")), 1)
+    lines, rows = text.splitlines(), []
+    for line in lines:
+        rows.append(_words(line))
+        limits.check_shape(name, len(lines), len(rows[-1]))
     return replace(Grid.from_rows(name, rows), widths=np.array(list(map(len, rows))))
 
 
@@ -121,8 +124,8 @@ def _with_ragged(grid: Grid, ragged: dict[int, str]) -> Grid:
             cells.append(next(csv.reader(io.StringIO(text, newline=None), delimiter=separator), []))
         except csv.Error as error:
             raise InputError(f"{name}, row {number}: a cell is too long. Shorten it.") from error
+        limits.check_shape(name, len(grid) + len(ragged), len(cells[-1]))
     regular = len(columns[0])
-    limits.check_shape(name, regular + len(cells), max(len(columns), *map(len, cells)))
     is_ragged = np.zeros(regular + len(cells), dtype=bool)
     is_ragged[np.array(list(ragged)) - 1] = True
     order = np.argsort(np.argsort(is_ragged, kind="stable"))

@@ -17,7 +17,7 @@ UNCALCULATED = "#UNCALCULATED!"
 # Error values differ by language, but all are a hash and a word, which is in capitals or has a
 # slash or a closing mark. A column too narrow for its number is copied as hashes alone.
 ERROR_WORD = re.compile(r"#[¡¿]?[^\W\d_](?:[^\W\d]|[ ./]){1,30}(?:(?<=[ ./_])0)?[!?]?")
-ERROR_CODE = re.compile(r"#{3,}|(?:Err|Fehler) ?: ?[57][0-9]{2}")
+ERROR_CODE = re.compile(r"#{3,}|(?:Err|Error|Fehler) ?: ?[57][0-9]{2}")
 EXTRA_CELLS = (
     "more cells than the header: put quotation marks round any value with a separator in it, "
     'such as "1,200", or give the last column a header'

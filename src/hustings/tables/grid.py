@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -46,7 +46,7 @@ class Grid:
 
     `headings` are the sheet's name, or the headings that a web page has above the table,
     outermost first. `separator` is that of a text file, and `widths` how many cells each of its
-    rows was written with.
+    rows was written with. In a workbook, a cell that shows `47%` stores 0.47.
     """
 
     name: str
@@ -54,12 +54,15 @@ class Grid:
     headings: tuple[str, ...] = ()
     separator: str = ""
     widths: NDArray[np.intp] | None = None
+    in_workbook: bool = False
 
     @classmethod
     def from_rows(
         cls, name: str, rows: Sequence[Sequence[str]], headings: tuple[str, ...] = ()
     ) -> Self:
         limits.check_shape(name, len(rows), max(map(len, rows), default=0))
+        # One long text may fill many cells of a merged range.
+        limits.check_size(name, sum(map(len, chain.from_iterable(rows))), unpacked=True)
         columns = zip_longest(*rows, fillvalue="")
         return cls(name, [pa.chunked_array([cells], pa.string()) for cells in columns], headings)
 

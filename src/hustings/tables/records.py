@@ -68,8 +68,10 @@ def read_json(name: str, text: str, *, unnest: bool) -> Grid:
 
     With `unnest`, a record that holds a list of records gives a row for each of those.
     """
+    limits.check_json(name, text)
     try:
         records = _records(_load(text))
+        limits.check_shape(name, len(records), max(map(len, records), default=0))
         records = _unnested(name, records) if unnest else records
         rows = [_flatten(record) for record in records]
     except InputError:

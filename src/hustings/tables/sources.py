@@ -14,7 +14,7 @@ import pandas as pd
 
 from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
-from hustings.tables import limits, records, workbook
+from hustings.tables import limits, records
 from hustings.tables.delimited import not_a_table, read_delimited
 from hustings.tables.grid import Grid
 
@@ -27,7 +27,8 @@ Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | pd.DataFrame 
 
 URL = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)", re.IGNORECASE)
 JSON_START = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
-HTML_START = re.compile(r"\s*<(!|\?xml|html|head|body|meta|table|div|h[1-6]|p\b)", re.IGNORECASE)
+TAG = re.compile(r"\s*<[!?a-z]", re.IGNORECASE)
+TABLE_TAG = re.compile(r"<t(able|r)[\s>]", re.IGNORECASE)
 
 
 def source_name(source: Source) -> str:
@@ -54,7 +55,9 @@ def read_source(source: Source, name: str, *, unnest: bool = False) -> list[Grid
     if data.startswith(b"PAR1"):
         return records.read_parquet(name, data)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        grids = workbook.read_workbook(name, data)
+        from hustings.tables.workbook import read_workbook
+
+        grids = read_workbook(name, data)
     else:
         grids = _read_text(name, data, unnest)
     if not any(map(len, grids)):
@@ -70,18 +73,23 @@ def _read_text(name: str, data: bytes, unnest: bool) -> list[Grid]:
         return []
     if JSON_START.match(text):
         return [records.read_json(name, text, unnest=unnest)]
-    if HTML_START.match(text):
+    if _is_markup(text):
         from hustings.tables.web_page import read_web_page
 
         return read_web_page(name, text)
     return [read_delimited(name, text)]
 
 
+def _is_markup(text: str) -> bool:
+    """A tag at the start is not enough: a CSV file's first header may be `<b>Pollster</b>`."""
+    return bool(TAG.match(text) and (text.rstrip().endswith(">") or TABLE_TAG.search(text)))
+
+
 def _fetch(source: Any, name: str) -> bytes:
     if isinstance(source, str) and URL.match(source):
         from hustings.tables.download import download
 
-        return download(name, source)
+        return download(name, source, "Check the address, or download the file and give its path.")
     if source == "-":
         return _read_stream(name, getattr(sys.stdin, "buffer", sys.stdin))
     if not isinstance(source, str | os.PathLike):
@@ -109,7 +117,7 @@ def _read_stream(name: str, stream: Any, *, unpacked: bool = False) -> bytes:
 
 
 def _unpack(name: str, data: bytes) -> bytes:
-    """The file inside a gzip or zip archive. A workbook is checked and stays packed."""
+    """The file inside a gzip or zip archive. A workbook is measured and stays packed."""
     try:
         if data.startswith(b"\x1f\x8b"):
             return _unzip(name, _read_stream(name, gzip.open(io.BytesIO(data)), unpacked=True))
@@ -127,7 +135,6 @@ def _unzip(name: str, data: bytes) -> bytes:
         limits.check_size(name, sum(part.file_size for part in archive.infolist()), unpacked=True)
         files = [file for file in archive.namelist() if not re.search(r"^__MACOSX/|/$", file)]
         if {"[Content_Types].xml", "content.xml"}.intersection(files):
-            workbook.check_extent(name, archive)
             return data
         if len(files) == 1 and not (inner := archive.read(files[0])).startswith(b"PK\x03\x04"):
             return inner

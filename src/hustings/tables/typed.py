@@ -1,26 +1,55 @@
-"""Any table as a data frame with its numbers typed."""
+"""Any table as a data frame with its numbers typed, and its untrustworthy cells by row."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_string_dtype
 
 from hustings.errors import InputError
+from hustings.tables.faults import EXTRA_CELLS, error_fault, has_extra_cells, is_error
 from hustings.tables.grid import Column, Grid
 from hustings.tables.numbers import is_blank, parse_number
 from hustings.tables.sources import Source, read_source, source_name
+from hustings.wording import count
 
 TITLE_ROWS = 50
 
 
-def read_frame(source: Source) -> pd.DataFrame:
-    """A table from a path, a URL, `"-"` (standard input), an open file or a data frame.
+@dataclass(frozen=True)
+class Table:
+    """A `frame` whose index, `row`, holds the row numbers that a spreadsheet shows.
 
-    The index, `row`, holds the row numbers that a spreadsheet shows. A column is numeric if
-    all its cells are numbers or blank (`NA`, `--`); `47%` is 47. Titles above the header, notes
-    below the table and empty rows are left off. Of several sheets or tables, the largest is read.
-    `attrs["in_percent"]` lists the columns in which a percent sign was written.
+    A cell that cannot be trusted is missing in `frame`, and `faults` says why, by column and row.
+    `whole` gives, for each column with a percent sign in it, the number that stands for 100%:
+    100 in text, and 1 where a workbook's fractions are kept as it stores them.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    faults: dict[str, "pd.Series[str]"] = field(default_factory=dict)
+    whole: dict[str, int] = field(default_factory=dict)
+
+    def check(self, columns: Iterable[str], remedy: str = "Mend it.") -> None:
+        """Refuse the first of the frame's rows that has a fault in one of `columns`."""
+        found = [self.faults[label] for label in columns if label in self.faults]
+        faults = pd.concat(found).sort_index(kind="stable") if found else pd.Series()
+        faults = faults[faults.index.isin(self.frame.index)]
+        if len(faults):
+            more = faults.index.nunique() - 1
+            also = f", and {count(more, 'more row')} cannot be right" if more else ""
+            raise InputError(
+                f"{self.name}, row {faults.index[0]}: {faults.iloc[0]}{also}. {remedy}"
+            )
+
+
+def read_frame(source: Source) -> pd.DataFrame:
+    """The frame of `read_table`, for a table all of whose cells must be right.
 
     >>> import io
     >>> read_frame(io.StringIO("Turnout\\n\\nward;share\\nNorth;47,5\\nSouth;--\\n"))["share"]
@@ -29,11 +58,70 @@ def read_frame(source: Source) -> pd.DataFrame:
     5     NaN
     Name: share, dtype: float64
     """
-    found = read_source(source, source_name(source))
+    table = read_table(source)
+    table.check(table.faults)
+    return table.frame
+
+
+def read_table(source: Source, *, doubtful: str = ".,") -> Table:
+    """A table from a path, a URL, `"-"` (standard input), an open file or a data frame.
+
+    A column is numeric if all its cells are numbers or blank (`NA`, `--`); `47%` is 47. Titles
+    above the header, notes below the table and empty rows are left off. Of several sheets or
+    tables, the largest is read. Between semicolons, one of the `doubtful` marks is a fault where
+    nothing shows whether it groups thousands, as in `1.200`.
+    """
+    name = source_name(source)
+    found = read_source(source, name)
     if isinstance(found, pd.DataFrame):
-        return found.set_axis(pd.RangeIndex(2, len(found) + 2, name="row"))
+        return _from_frame(name, found.set_axis(pd.RangeIndex(2, len(found) + 2, name="row")))
     grid = max(found, key=lambda grid: int(grid.filled().sum()))
     header, positions = _body(grid)
+    rows = pd.Index(positions + 1, name="row")
+    spilled = has_extra_cells(grid, grid.row(header), header + 1, positions)
+    written = _columns(grid, header, positions)
+    columns = {label: _trusted(column, spilled) for label, column in written.items()}
+    marks = {label: _decimal_marks(column) for label, column in columns.items()}
+    decided = {mark for mark in marks.values() if len(mark) == 1}
+    typed, by_column, whole = {}, {}, {}
+    for label, column in columns.items():
+        faults = written[label].map(partial(_error, label))
+        faults[spilled] = EXTRA_CELLS
+        mark = marks[label]
+        if len(mark) == 2 and len(decided) == 1:
+            (mark,) = decided
+        elif len(mark) == 2 and grid.separator == ";":
+            faults += column.map(partial(_doubt, label, doubtful))
+        if mark:
+            numbers = column.map(partial(parse_number, decimal=mark[0]), float)
+            if (signed := column.map(lambda text: text.endswith("%"), bool)).any():
+                plain = np.where(signed, 0, np.abs(np.nan_to_num(numbers)))
+                whole[label] = 100
+                if plain.max() <= 1 and grid.in_workbook:
+                    whole[label], numbers = 1, np.where(signed, numbers / 100, numbers)
+                elif plain.max() <= 1:
+                    faults[plain > 0] = f"column {label!r} mixes fractions with percentages"
+            typed[label] = pd.Series(_narrowed(np.where(faults == "", numbers, np.nan)), rows)
+        else:
+            typed[label] = pd.Series(column.map(lambda text: text or None), rows, dtype="str")
+        if (wrong := faults != "").any():
+            by_column[label] = pd.Series(faults[wrong], rows[wrong])
+    return Table(grid.name, pd.DataFrame(typed, rows), by_column, whole)
+
+
+def _from_frame(name: str, frame: pd.DataFrame) -> Table:
+    """Columns keep their types, but text may still hold the error values of a spreadsheet."""
+    faults = {}
+    for label, cells in frame.items():
+        if is_string_dtype(cells.dtype):
+            hashed = cells[cells.astype("str").str.startswith(("#", "Err"))]
+            if len(errors := hashed[[is_error(str(cell)) for cell in hashed]]):
+                faults[str(label)] = errors.map(partial(_error, str(label)))
+                frame[label] = cells.mask(cells.index.isin(errors.index))
+    return Table(name, frame, faults)
+
+
+def _columns(grid: Grid, header: int, positions: NDArray[np.intp]) -> dict[str, Column]:
     columns = {}
     for index, label in enumerate(grid.row(header)):
         column = grid.column(index, positions)
@@ -43,19 +131,14 @@ def read_frame(source: Source) -> pd.DataFrame:
             )
         if label or any(column.texts):
             columns[label or f"column_{index + 1}"] = column
-    marks = {label: _decimal_marks(column) for label, column in columns.items()}
-    decided = {found for found in marks.values() if len(found) == 1}
-    typed = {}
-    for label, column in columns.items():
-        mark = marks[label]
-        if len(mark) == 2:
-            mark = next(iter(decided)) if len(decided) == 1 else _usual_mark(grid, label, column)
-        typed[label] = _typed(column, mark)
-    frame = pd.DataFrame(typed, index=pd.Index(positions + 1, name="row"))
-    frame.attrs["in_percent"] = [
-        label for label, column in columns.items() if any(t.endswith("%") for t in column.texts)
-    ]
-    return frame
+    return columns
+
+
+def _trusted(column: Column, spilled: NDArray[np.bool_]) -> Column:
+    """The column with nothing for blanks, error values and the rows that spill."""
+    texts = [*("" if is_blank(text) or is_error(text) else text for text in column.texts), ""]
+    used, codes = np.unique(np.where(spilled, len(texts) - 1, column.codes), return_inverse=True)
+    return Column([texts[code] for code in used], codes.astype(np.int32))
 
 
 def _body(grid: Grid) -> tuple[int, NDArray[np.intp]]:
@@ -74,6 +157,10 @@ def _body(grid: Grid) -> tuple[int, NDArray[np.intp]]:
         and (grid.separator or len(set(grid.row(at)) - {""}) >= min(least, 2))
     )
     header = next(tops, int(positions[0]))
+    # Where most rows spill, the first of them looks wide enough, but it has figures in it.
+    above = positions[positions < header][-1:]
+    if len(above) and filled[above[0]] > 1 and grid.separator and _has_figures(grid.row(header)):
+        header = int(above[0])
     labels = grid.row(header)
     body = positions[positions > header]
     while len(body) > 1 and usual > 1 and _is_note(grid, int(body[-1]), filled):
@@ -82,6 +169,11 @@ def _body(grid: Grid) -> tuple[int, NDArray[np.intp]]:
     same = grid.column(widest, body).map(lambda text: text == labels[widest], bool)
     same[same] = [grid.row(at) == labels for at in body[same]]
     return header, body[~same]
+
+
+def _has_figures(cells: list[str]) -> bool:
+    """Whether a row has a number that is not a year."""
+    return any(re.fullmatch(r"[-+]?[0-9]{1,3}([.,][0-9]+)?%?", cell) for cell in cells)
 
 
 def _is_note(grid: Grid, position: int, filled: NDArray[np.intp]) -> bool:
@@ -94,26 +186,24 @@ def _is_note(grid: Grid, position: int, filled: NDArray[np.intp]) -> bool:
 
 def _decimal_marks(column: Column) -> str:
     """The decimal marks with which every cell is a number."""
-    texts = [text for text in column.texts if not is_blank(text)]
+    texts = [text for text in column.texts if text]
     return "".join(
         mark for mark in ".," if all(parse_number(text, mark) is not None for text in texts)
     )
 
 
-def _usual_mark(grid: Grid, label: str, column: Column) -> str:
-    """The point, unless semicolons hint that `1,234` may be a little over one."""
-    for text in column.texts if grid.separator == ";" else ():
-        if "," in text:
-            raise InputError(
-                f"{grid.name}, column {label!r}: {text!r} may have a decimal comma or a thousands "
-                "separator. Write the column without thousands separators, with a decimal point."
-            )
-    return "."
+def _error(label: str, text: str) -> str:
+    return error_fault(text, label) if is_error(text) else ""
 
 
-def _typed(column: Column, mark: str) -> pd.api.extensions.ExtensionArray | NDArray[np.generic]:
-    if not mark:
-        return pd.array(column.map(lambda text: None if is_blank(text) else text), dtype="str")
-    numbers = column.map(lambda text: None if is_blank(text) else parse_number(text, mark), float)
+def _doubt(label: str, marks: str, text: str) -> str:
+    doubt = (
+        f"{text!r} in column {label!r} may have a decimal {'comma' if ',' in text else 'point'} or "
+        "a thousands separator: write thousands as 1200, and a decimal as 1.2000"
+    )
+    return doubt if any(mark in text for mark in marks) else ""
+
+
+def _narrowed(numbers: NDArray[np.float64]) -> NDArray[np.float64] | NDArray[np.int64]:
     whole = bool(np.all((numbers == np.round(numbers)) & (np.abs(numbers) < 2**53)))
     return numbers.astype(np.int64) if whole else numbers

@@ -17,7 +17,9 @@ UNSEEN = re.compile(r"display:\s*none|\b(sortkey|reference|mw-editsection|mobile
 def read_web_page(name: str, text: str) -> list[Grid]:
     """One grid a table, with spanned cells filled in and footnote marks left off."""
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    page = etree.fromstring(text.encode(), parser)
+    # Rows copied from a browser's inspector come without their table.
+    bare_rows = re.match(r"\s*<(tr|thead|tbody)\b", text, re.IGNORECASE)
+    page = etree.fromstring((f"<table>{text}" if bare_rows else text).encode(), parser)
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         raise InputError(f"{name} is nested too deeply to read whole. Save the table by itself.")
     above: dict[str, str] = {}
@@ -31,7 +33,7 @@ def read_web_page(name: str, text: str) -> list[Grid]:
             continue
         caption = [_text(caption) for caption in element.findall("caption")]
         rows = _rows(name, element, cells)
-        cells += sum(map(len, rows))
+        cells += len(rows) * max(map(len, rows), default=0)
         tables.append((rows, (*above.values(), *caption)))
         limits.check_tables(name, len(tables))
     if not tables:
@@ -47,6 +49,7 @@ def read_web_page(name: str, text: str) -> list[Grid]:
 
 def _rows(name: str, table: etree._Element, cells_so_far: int) -> list[list[str]]:
     lines = table.xpath("tr | thead/tr | tbody/tr | tfoot/tr")
+    limits.check_shape(name, len(lines), 0)
     rows = []
     hanging: dict[int, tuple[str, int]] = {}
     for number, line in enumerate(lines):
@@ -62,7 +65,8 @@ def _rows(name: str, table: etree._Element, cells_so_far: int) -> list[list[str]
                 if height > 1:
                     hanging[index] = (text, number + height - 1)
                 index += 1
-            limits.check_shape(name, len(lines) + cells_so_far // limits.MAX_COLUMNS, index)
+            limits.check_shape(name, len(lines), index)
+            limits.check_cells(name, cells_so_far + len(lines) * index)
         rows.append([row.get(index, "") for index in range(max(row, default=-1) + 1)])
     return rows
 

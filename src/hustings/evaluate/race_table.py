@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -13,8 +13,8 @@ from hustings.errors import InputError
 from hustings.polls.cells import CellError
 from hustings.polls.dates import parse_span
 from hustings.polls.races import RaceFinder
-from hustings.polls.vocabulary import squash
-from hustings.tables import Source, read_frame, source_name
+from hustings.tables import ColumnRoles, Source, Table, read_table
+from hustings.tables.headers import squash
 from hustings.tables.numbers import parse_number
 
 T = TypeVar("T")
@@ -28,31 +28,34 @@ KEYS = {
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """`table` is indexed by row number. `headers` gives the column of each role that has one."""
+class RaceTable(Table):
+    """A table whose `headers` give the column of each role that has one.
 
-    name: str
-    table: pd.DataFrame
-    headers: dict[str, str]
+    A faulty cell is refused when its column is read, so the other columns block nothing.
+    """
+
+    headers: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, source: Source, roles: Mapping[str, Sequence[str]]) -> Self:
         if isinstance(source, pd.DataFrame) and any(source.index.names):
             source = source.reset_index(drop=source.index.names[0] in source.columns)
-        table = read_frame(source)
-        written = {squash(str(header)): header for header in table.columns[::-1]}
-        headers = {}
-        for role, names in {**KEYS, **roles}.items():
-            found = [written[squash(name)] for name in names if squash(name) in written]
-            if filled := [header for header in found if table[header].notna().any()]:
-                headers[role] = filled[0]
-        return cls(source_name(source), table, headers)
+        # Votes of 6.012 and 4.008 give the same share whatever the point means.
+        table = read_table(source, doubtful=",")
+        filled = [
+            label
+            for label, cells in table.frame.items()
+            if cells.notna().any() or label in table.faults
+        ]
+        found = ColumnRoles({**KEYS, **roles}).find(list(map(str, filled)))
+        return cls(**vars(table), headers={role: str(filled[at[0]]) for role, at in found.items()})
 
     def __contains__(self, role: str) -> bool:
         return role in self.headers
 
     def __getitem__(self, role: str) -> "pd.Series[Any]":
-        return self.table[self.headers[role]]
+        self.check([self.headers[role]])
+        return self.frame[self.headers[role]]
 
     def fault(self, row: Hashable, message: str) -> InputError:
         return InputError(f"{self.name}, row {row}: {message}")
@@ -62,7 +65,7 @@ class Sheet:
             raise self.fault(wrong.idxmax(), message)
 
     def of(self, election: Election, *, shared: bool) -> Self:
-        """The rows about one election. A sheet `shared` by several must say which those are."""
+        """The rows about one election. A file `shared` by several must say which those are."""
         if "election" in self:
             own = self.texts("election").map(squash) == squash(election.name)
         elif "year" in self:
@@ -74,7 +77,9 @@ class Sheet:
             )
         else:
             return self
-        return replace(self, table=self.table[own])
+        role = "election" if "election" in self else "year"
+        self.refuse(self.texts(role) == "", f"the {role} is missing. Fill it in.")
+        return replace(self, frame=self.frame[own])
 
     def texts(self, role: str) -> "pd.Series[str]":
         cells = self[role].convert_dtypes().astype("string")
@@ -95,7 +100,7 @@ class Sheet:
             if found is None:
                 raise InputError(
                     f"{text!r} in column {self.headers[role]!r} is not a number. "
-                    "Write a plain number, or leave the cell empty."
+                    "Write a plain number."
                 )
             return found
 
@@ -107,11 +112,11 @@ class Sheet:
         """A column from 0 to 1, or in percent if any cell says so or is above 1."""
         values, header = self.numbers(role), self.headers[role]
         self.refuse(
-            (values < 0) | (values > 100),
+            (values < 0) | (values > self.whole.get(header, 100)),
             f"column {header!r} is out of range. Write it from 0 to 1, or in percent.",
         )
-        if header in self.table.attrs.get("in_percent", ()) and values.max() < 2:
-            return values / 100
+        if header in self.whole and values.max() < 2:
+            return values / self.whole[header]
         if not (values > 1).any():
             return values
         mixed = f"column {header!r} mixes fractions with percentages. Write them all one way."
@@ -127,7 +132,7 @@ class Sheet:
                 raise InputError(
                     f"{self.name} has no `race` column. Add one, with each race's code or name."
                 )
-            return pd.Series(next(iter(election.races)), self.table.index)
+            return pd.Series(next(iter(election.races)), self.frame.index)
         finder = RaceFinder(election)
 
         def race(text: str) -> str:
@@ -145,7 +150,7 @@ class Sheet:
         """The side that each cell names, by party or candidate, and "" if it names neither."""
         pairs = list(zip(races, self.texts(role), strict=True))
         found = {pair: side_named(election, *pair) for pair in set(pairs)}
-        return pd.Series([found[pair] for pair in pairs], self.table.index, dtype=str)
+        return pd.Series([found[pair] for pair in pairs], self.frame.index, dtype=str)
 
     def refuse_winners_figures(
         self, election: Election, races: "pd.Series[str]", figures: "pd.Series[float]", remedy: str
