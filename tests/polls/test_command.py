@@ -79,6 +79,6 @@ def test_reading_a_csv_loads_no_library_for_other_formats(path):
     code = (
         "import sys; from hustings.polls import read_polls;"
         "read_polls(sys.argv[1], election='us-president-2016');"
-        "sys.exit(any(name in sys.modules for name in ('lxml', 'python_calamine', 'scipy')))"
+        "sys.exit(any(name in sys.modules for name in ('requests', 'python_calamine', 'scipy')))"
     )
     assert subprocess.run([sys.executable, "-c", code, path], check=False).returncode == 0

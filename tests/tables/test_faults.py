@@ -58,6 +58,7 @@ def opendocument(*rows, repeats=1):
         ("firm,share,n\nA,47,800,\nB,46,900\nC,45,700,,", []),
         ("firm,share,n,\nA,47,800,\nB,46,900,check this\nC,45,700,", []),
         ("firm,a,b,\nA,47,44,3\nB,46,45,1", []),
+        ("firm,a,,b,\nA,47,,44,\nB,46,-1,45,1", []),
         (",firm,n\n0,A,800\n1,B,900", []),
     ],
 )
@@ -133,10 +134,10 @@ def test_a_shared_text_counts_once_for_each_cell(monkeypatch):
 
 def test_regress_refuses_or_drops_only_the_rows_that_it_needs(run, tmp_path):
     file = tmp_path / "wards.csv"
-    file.write_text("y,x,memo\n3.1,1,#REF!\n4.9,2,\n6.9,3,\n9.1,4,\n50,#N/A,\n1,200,6,z\n")
-    assert "row 6: spreadsheet error: #N/A in column 'x'" in run("regress", file, "y ~ x").err
+    file.write_text("y,x,memo\n3.1,1,#REF!\n4.9,2,\n6.9,3,\n9.1,4,\n11,5,\n50,#N/A,\n1,200,6,z\n")
+    assert "row 7: spreadsheet error: #N/A in column 'x'" in run("regress", file, "y ~ x").err
     fit = json.loads(run("regress", file, "y ~ x", "--reml", "--drop-missing", "--json").out)
-    assert (fit["rows"], fit["dropped"]) == (4, 2)
+    assert (fit["rows"], fit["dropped"]) == (5, 2)
     assert [each["estimate"] for each in fit["coefficients"]] == pytest.approx([1, 2])
 
 

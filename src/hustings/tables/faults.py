@@ -5,6 +5,7 @@ Each message is "the kind of fault: the particulars", for the caller to put afte
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +58,7 @@ def has_extra_cells(
     if not headed or not len(positions):
         return extra
     last = grid.column(headed - 1, positions)
+    all_headed = all(dropwhile(lambda header: not header, headers[:headed]))
     wide = extra.copy()
     if grid.widths is not None:
         wide = grid.widths[positions] > max(grid.widths[top - 1], headed)
@@ -68,9 +70,9 @@ def has_extra_cells(
         beyond = grid.column(index, positions)
         filled = beyond.map(bool, bool)
         extra |= wide & filled
-        if index == headed and filled.any() and not filled.all():
+        if index == headed and all_headed and filled.any() and not filled.all():
             # A spreadsheet pads the header, so there a spilled cell is told from a note in the
-            # margin by being like the cells of the last column.
+            # margin by being like the cells of the last column, where no other column is bare.
             known = set(last.texts)
             like = beyond.map(known.__contains__, bool)
             if last.map(_is_number, bool)[~filled].any():
