@@ -34,7 +34,7 @@ _HOMES = {
     "load_parameters": "model",
     "read_polls": "datasets",
 }
-_PACKAGES = ("charts", "datasets", "engine", "evaluate", "inference", "regression", "report")
+_PACKAGES = ("charts", "datasets", "engine", "evaluate", "inference", "regression", "report", "us")
 
 __all__ = [
     "Election",

@@ -9,7 +9,7 @@ from hustings.charts import style
 from hustings.charts.content import distributions, layouts, ratings, timelines
 from hustings.charts.content.standings import favourite, seats_needed, stacked_seats, standings
 from hustings.elections import Election, count_seats, load_election, outcomes
-from hustings.elections.us_states import STATES
+from hustings.us.states import STATES
 
 SEVERAL = ["college", "what-if", "senate", "house", "council"]
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from hustings.elections.us_states import STATES
 from hustings.polls import read_polls
+from hustings.us.states import STATES
 
 CODES = {state.name: code for code, state in STATES.items()}
 

@@ -1,10 +1,10 @@
 """Named public data sets, from a package, a folder or a checked download."""
 
+from hustings.datasets.countries import derive_election, results
 from hustings.datasets.files import catalogue, path
-from hustings.datasets.president import national_history
 from hustings.datasets.public import poll_file, public_polls, read_polls
 from hustings.datasets.tables import load
-from hustings.datasets.us_elections import derive_election, results
+from hustings.us.president import national_history
 
 __all__ = [
     "catalogue",

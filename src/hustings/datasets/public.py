@@ -10,6 +10,7 @@ from typing import Any, Concatenate, ParamSpec
 import pandas as pd
 
 from hustings import polls as reader
+from hustings.datasets.countries import countries
 from hustings.datasets.files import catalogue, checksum, path
 from hustings.datasets.poll_sets import (
     DSLABS,
@@ -40,6 +41,9 @@ def public_polls(election: str | Path | Election, *, dataset: str | None = None)
     4208
     """
     election = load_election(election)
+    for country in countries():
+        if (chosen := dataset or election.dataset) and chosen in country.poll_sets(election):
+            return reader.read_polls(country.poll_files(chosen), election=election)
     files = POLL_SETS[_checked(dataset or election.dataset, election)].files
     sources = {name: _source(name) for name in files}
     for (name, beside), reconcile in RECONCILED.items():

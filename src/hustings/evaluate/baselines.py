@@ -7,15 +7,15 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from hustings import inference
-from hustings.datasets import congress, president
-from hustings.datasets.us_elections import is_us_general
 from hustings.elections import NATION
 from hustings.elections.fields import known_on
-from hustings.elections.us_law import census
 from hustings.engine.arrays import Floats
 from hustings.errors import InputError
 from hustings.evaluate.cases import Case
 from hustings.evaluate.scores import INTERVALS
+from hustings.us import congress, president
+from hustings.us.law import census
+from hustings.us.offices import is_us_general
 
 AVERAGE, LAST, TEXTBOOK = "Poll average", "Last result", "Textbook model"
 AVERAGE_DAYS, TEXTBOOK_DAYS = 14, 7

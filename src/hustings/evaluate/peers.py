@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from hustings import datasets
-from hustings.datasets.us_elections import is_us_general
 from hustings.elections import NATION, Election
-from hustings.elections.us_law import election_day
-from hustings.elections.us_states import STATES
 from hustings.evaluate.forecast_files import other_side
+from hustings.us.law import election_day
+from hustings.us.offices import is_us_general
+from hustings.us.states import STATES
 
 FIVETHIRTYEIGHT, ECONOMIST, TIMES = "FiveThirtyEight", "The Economist", "New York Times"
 BACKTESTS = "economist_backtests.csv"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hustings.elections import NATION, Election
-from hustings.elections.us_law import election_day
+from hustings.elections.countries import is_general_election_day
 from hustings.errors import InputError
 from hustings.polls.ballot import CONGRESS
 from hustings.polls.cells import CellError, is_missing, is_true, whole_number
@@ -118,7 +118,7 @@ def place_rows(
     election = finder.election
     given, on_the_day = dates.gives_day(election.date, ELECTION_DAY_SLACK)
     # An election file may itself describe a runoff or a primary, held on a day of its own.
-    is_this = on_the_day & (election.date != election_day(election.date.year))
+    is_this = on_the_day & (not is_general_election_day(election.date))
     if not any_contest:
         sheet.leave_out(_other_cycle(sheet, election) & ~is_this, "another election year")
     offices = sheet.column("office").map(_office)

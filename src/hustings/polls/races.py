@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from hustings.elections import NATION, Election
-from hustings.elections.us_states import STATES
+from hustings.elections.countries import place_names
 from hustings.errors import did_you_mean
 from hustings.polls.cells import CellError, whole_number
 from hustings.polls.vocabulary import (
@@ -39,7 +39,7 @@ class Place(NamedTuple):
 
 @cache
 def _places() -> dict[str, str]:
-    states = {code: [code, state.name] for code, state in STATES.items()}
+    states = {code: [code, name] for code, name in place_names().items()}
     codes = {code: [code] for code in VOCABULARY["places"]}
     return spellings(codes) | spellings(states) | meanings("places")
 
@@ -152,7 +152,7 @@ class RaceFinder:
             return Found(own)
         if not place.state:
             known = [*self.election.races, *map(self.election.race_name, self.election.races)]
-            known += [state.name for state in STATES.values()] + ["National"]
+            known += [*place_names().values(), "National"]
             raise CellError(f"unknown race: {text!r}.{did_you_mean(text, known)}".rstrip("."))
         if place.state == NATION or named.state == NATION:
             return Found(self._at.get(NATION, [NATION])[0])

@@ -11,9 +11,9 @@ import pytest
 from hustings import InputError, load_election, load_parameters
 from hustings.datasets import catalogue
 from hustings.elections import builtin_names
-from hustings.elections.us_law import election_day
 from hustings.evaluate import calibrate
 from hustings.model import default_parameters
+from hustings.us.law import election_day
 
 
 @pytest.mark.parametrize("name", builtin_names())

@@ -5,13 +5,13 @@ from functools import cache
 
 import pandas as pd
 
-from hustings import datasets
+from hustings import datasets, us
 from hustings.elections import Election
 from hustings.elections.fields import known_on
-from hustings.elections.us_law import election_day
 from hustings.evaluate.calibration.learning import CERTIFIED, History
 from hustings.evaluate.calibration.past import Past
 from hustings.evaluate.records import pollster_records
+from hustings.us.law import election_day
 
 FIRST_YEAR = {"president": 1980, "senate": 1998, "governor": 1998, "house": 1994}
 LAST_YEAR = 2024
@@ -63,7 +63,7 @@ def _stand_ins(election: Election) -> frozenset[str]:
 
 def _national_votes(office: str, day: dt.date) -> pd.DataFrame | None:
     if office == "president":
-        years = datasets.national_history().rename(columns={"president_running": "running"})
+        years = us.national_history().rename(columns={"president_running": "running"})
         years = years[pd.to_datetime(years["date"]) + CERTIFIED <= pd.Timestamp(day)]
         years = years[["share", "president_party", "running", "approval", "growth"]]
     else:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hustings.datasets.congress.facts import Sourced, facts
 from hustings.elections import load_election, possible_outcomes
+from hustings.us.congress.facts import Sourced, facts
 
 YEARS = range(2018, 2027, 2)
 SEATS = {"senate": 100, "house": 435, "governor": 50}

@@ -6,15 +6,15 @@ from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
-from hustings.datasets.congress.contests import SIDES, Contest
-from hustings.datasets.congress.facts import facts
-from hustings.datasets.congress.history import History, history
-from hustings.datasets.congress.returns import rows
 from hustings.datasets.files import path
-from hustings.datasets.president.derive import PastVote
-from hustings.datasets.president.votes import results, votes
 from hustings.elections.schema import NATION
-from hustings.elections.us_law import census, election_day, electors
+from hustings.us.congress.contests import SIDES, Contest
+from hustings.us.congress.facts import facts
+from hustings.us.congress.history import History, history
+from hustings.us.congress.returns import rows
+from hustings.us.law import census, election_day, electors
+from hustings.us.president.derive import PastVote
+from hustings.us.president.votes import results, votes
 
 # For each cycle with published leans, a day by which their votes and all its lines were known.
 PUBLISHED = {2018: dt.date(2018, 2, 19), 2020: dt.date(2020, 1, 6), 2022: dt.date(2022, 6, 1)}

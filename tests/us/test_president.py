@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from hustings import datasets
-from hustings.datasets.president import derive, national
 from hustings.elections import count_seats, load_election
-from hustings.elections.us_law import electors
-from hustings.elections.us_states import STATES
 from hustings.errors import InputError
+from hustings.us import president
+from hustings.us.law import electors
+from hustings.us.president import derive, national
+from hustings.us.states import STATES
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 
@@ -73,10 +74,10 @@ def test_results_and_electors_agree_with_the_textbook_table():
     for year in (1976, 1984, 1988):
         rows = table[table["year"] == year]
         states = [by_name[number - 1] for number in rows["state"]]
-        election = "us-president-1976" if year == 1976 else derive.derive_election(year)
-        shares = datasets.results(election).loc[states, "share"]
+        shares = president.results(year).loc[states, "share"]
         assert np.median(np.abs(shares.to_numpy() - rows["Dvote"].to_numpy())) < 0.001
         if year > 1976:
+            election = derive.derive_election(year)
             assert [electors(state, year) for state in states] == list(rows["evotes"])
 
 

@@ -6,10 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from hustings.datasets.congress.contests import SIDES, Contest, Runner
-from hustings.datasets.congress.facts import facts
-from hustings.datasets.congress.history import History, Holder, history
-from hustings.datasets.congress.leans import (
+from hustings.datasets.poll_sets import default_poll_set
+from hustings.elections.schema import NATION, Election
+from hustings.errors import InputError
+from hustings.us.congress.contests import SIDES, Contest, Runner
+from hustings.us.congress.facts import facts
+from hustings.us.congress.history import History, Holder, history
+from hustings.us.congress.leans import (
     Leans,
     certified,
     expit,
@@ -19,15 +22,12 @@ from hustings.datasets.congress.leans import (
     lines_drawn,
     logit,
 )
-from hustings.datasets.congress.notes import election_credits, election_notes, race_note
-from hustings.datasets.congress.spellings import Spellings
-from hustings.datasets.poll_sets import default_poll_set
-from hustings.datasets.president.derive import LAST_WINNER, PARTIES
-from hustings.datasets.president.national import national_figures
-from hustings.elections.schema import NATION, Election
-from hustings.elections.us_law import election_day
-from hustings.elections.us_states import STATES
-from hustings.errors import InputError
+from hustings.us.congress.notes import election_credits, election_notes, race_note
+from hustings.us.congress.spellings import Spellings
+from hustings.us.law import election_day
+from hustings.us.president.derive import LAST_WINNER, PARTIES
+from hustings.us.president.national import national_figures
+from hustings.us.states import STATES
 
 FIRST_YEAR = {"senate": 1998, "house": 1994, "governor": 1998}
 TITLES = {

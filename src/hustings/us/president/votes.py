@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from hustings.datasets.files import path
-from hustings.datasets.president.tickets import TICKETS
 from hustings.elections.schema import NATION
-from hustings.elections.us_states import STATES
 from hustings.errors import InputError
+from hustings.us.president.tickets import TICKETS
+from hustings.us.states import STATES
 
 SIDES = ["dem", "rep"]
 DISTRICTS = {"ME": ("ME-1", "ME-2"), "NE": ("NE-1", "NE-2", "NE-3")}

@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 
-from hustings.datasets import congress, path
-from hustings.datasets.congress.history import history
-from hustings.datasets.congress.leans import leans, lines_drawn
+from hustings.datasets import path
 from hustings.datasets.poll_sets import POLL_SETS
 from hustings.elections import load_election
-from hustings.elections.us_states import STATES
 from hustings.errors import InputError
+from hustings.us import congress
+from hustings.us.congress.history import history
+from hustings.us.congress.leans import leans, lines_drawn
+from hustings.us.states import STATES
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 OFFICES = ("senate", "house", "governor")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hustings.datasets import congress
 from hustings.elections import count_seats, load_election, outcomes
+from hustings.us import congress
 
 pytestmark = pytest.mark.usefixtures("data_folder")
 

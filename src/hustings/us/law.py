@@ -2,6 +2,8 @@
 
 import datetime as dt
 
+from hustings.elections.countries import general_election_day
+
 FIRST_CENSUS = 1970
 # Electors after the censuses of 1970, 1980, 1990, 2000, 2010 and 2020.
 ELECTORS = {
@@ -65,8 +67,7 @@ def election_day(year: int) -> dt.date:
     >>> election_day(2016)
     datetime.date(2016, 11, 8)
     """
-    earliest = dt.date(year, 11, 2)
-    return earliest + dt.timedelta(days=(1 - earliest.weekday()) % 7)
+    return general_election_day("US", year)
 
 
 def census(year: int) -> int:

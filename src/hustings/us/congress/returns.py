@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from hustings.datasets.congress.contests import Contest, Runner
-from hustings.datasets.congress.facts import Side, facts
-from hustings.datasets.congress.names import from_capitals
-from hustings.elections.us_law import election_day
-from hustings.elections.us_states import STATES
+from hustings.us.congress.contests import Contest, Runner
+from hustings.us.congress.facts import Side, facts
+from hustings.us.congress.names import from_capitals
+from hustings.us.law import election_day
+from hustings.us.states import STATES
 
 Row = dict[str, str]
 SeatYear = tuple[str, int, str, str]

@@ -3,9 +3,9 @@
 import re
 from difflib import SequenceMatcher
 
-from hustings.datasets.congress.facts import facts
 from hustings.elections.schema import surname
 from hustings.polls.people import person, same_person
+from hustings.us.congress.facts import facts
 
 NEARLY = 0.85
 # The MIT file's accents were read in the wrong encoding and then put in capitals.

@@ -4,16 +4,14 @@ from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
-from hustings.datasets.congress.contests import Runner
-from hustings.datasets.congress.facts import facts
-from hustings.datasets.congress.names import names_agree, short_name
-from hustings.datasets.congress.returns import OFFICE_NAMES, rows
 from hustings.datasets.files import path
 from hustings.datasets.poll_sets import GENERIC_BALLOT, POLL_SETS
 from hustings.elections.schema import Candidate, surname
-from hustings.elections.us_states import STATES
-
-STATE_CODES = {state.name: code for code, state in STATES.items()}
+from hustings.us.congress.contests import Runner
+from hustings.us.congress.facts import facts
+from hustings.us.congress.names import names_agree, short_name
+from hustings.us.congress.returns import OFFICE_NAMES, rows
+from hustings.us.states import STATE_CODES
 
 
 class Spellings:

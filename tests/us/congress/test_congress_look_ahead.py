@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hustings.datasets import congress, path
-from hustings.elections.us_law import election_day
+from hustings.datasets import path
+from hustings.us import congress
+from hustings.us.law import election_day
 
 OFFICES = ("senate", "house", "governor")
 READERS = ("congress.history", "congress.leans", "president.votes")
@@ -56,7 +57,7 @@ def test_later_votes_change_nothing(data_folder, tmp_path, monkeypatch, year):
         copies[name] = tmp_path / name.replace("/", "-")
         table.to_csv(copies[name], index=False)
     for reader in READERS:
-        module = importlib.import_module(f"hustings.datasets.{reader}")
+        module = importlib.import_module(f"hustings.us.{reader}")
         monkeypatch.setattr(module, "path", lambda name: copies.get(name) or path(name))
     for office in OFFICES:
         assert (congress.results(office, year)["winner"] != winners[office]).mean() > 0.2

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from hustings.datasets.files import path
-from hustings.datasets.president.tickets import TICKETS
-from hustings.datasets.president.votes import results
 from hustings.elections.schema import NATION
-from hustings.elections.us_law import election_day
+from hustings.us.law import election_day
+from hustings.us.president.tickets import TICKETS
+from hustings.us.president.votes import results
 
 
 def national_history() -> pd.DataFrame:

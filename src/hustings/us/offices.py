@@ -1,44 +1,35 @@
 """US elections and their results, whatever the office."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from hustings.datasets import congress, president
-from hustings.elections import NATION, Election, load_election
-from hustings.elections.us_law import election_day
+from hustings.elections import NATION, Election
 from hustings.errors import InputError, did_you_mean
+from hustings.us import congress, president
+from hustings.us.law import election_day
 
-OFFICES = ("president", "senate", "house", "governor")
+# Each office, with the years for which its election is built in.
+OFFICES = {
+    "president": range(2004, 2029, 4),
+    "senate": range(2018, 2027, 2),
+    "house": range(2018, 2027, 2),
+    "governor": range(2018, 2027, 2),
+}
 
 
 def derive_election(office: str, year: int) -> Election:
     """A US election built from the public files, using nothing from its own result or later."""
-    if office not in OFFICES:
-        raise InputError(
-            f"Unknown office {office!r}.{did_you_mean(office, OFFICES)} "
-            f"Use one of: {', '.join(OFFICES)}."
-        )
     if office == "president":
         return president.derive_election(year)
     return congress.derive_election(office, year)
 
 
-def results(election: str | Path | Election) -> pd.DataFrame:
+def results(election: Election) -> pd.DataFrame:
     """What happened in a US general election, indexed by race, with the nation as "US".
 
     `share` is the first party's two-party share, NaN where the race was uncontested or its votes
     are not on file. `winner` is a party's key.
     """
-    if election == "us-president-1976":  # The first on file, so it has no leans and no Election.
-        return president.results(1976)
-    election = load_election(election)
     year = election.date.year
-    if not is_us_general(election):
-        raise InputError(
-            f"There are no public results for {election.name}. They cover US general elections: "
-            f"`office` one of {', '.join(OFFICES)}, on election day, with parties dem and rep."
-        )
     if election.office == "president":
         table = president.results(year)
     else:
@@ -57,5 +48,5 @@ def is_us_general(election: Election) -> bool:
     return (
         election.office in OFFICES
         and election.date == election_day(election.date.year)
-        and set(election.sides) == {"dem", "rep"}
+        and {"dem", "rep"} <= set(election.sides)
     )

@@ -4,9 +4,9 @@ import datetime as dt
 import math
 from dataclasses import dataclass, field
 
-from hustings.datasets.congress.facts import Ruling, Side
-from hustings.datasets.congress.names import names_agree, nearly_equal
-from hustings.elections.us_law import election_day
+from hustings.us.congress.facts import Ruling, Side
+from hustings.us.congress.names import names_agree, nearly_equal
+from hustings.us.law import election_day
 
 SIDES: tuple[Side, Side] = ("dem", "rep")
 

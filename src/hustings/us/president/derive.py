@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from hustings.datasets.poll_sets import default_poll_set
-from hustings.datasets.president.national import national_figures
-from hustings.datasets.president.tickets import OTHER_NAMES, PRESIDENT_DECIDED, TICKETS
-from hustings.datasets.president.votes import (
+from hustings.elections.schema import NATION, Election
+from hustings.errors import InputError
+from hustings.us.law import census, election_day, electors
+from hustings.us.president.national import national_figures
+from hustings.us.president.tickets import OTHER_NAMES, PRESIDENT_DECIDED, TICKETS
+from hustings.us.president.votes import (
     DISTRICT_CODES,
     DISTRICTS,
     FIRST_WITH_DISTRICTS,
     votes,
 )
-from hustings.elections.schema import NATION, Election
-from hustings.elections.us_law import census, election_day, electors
-from hustings.elections.us_states import STATES
-from hustings.errors import InputError
+from hustings.us.states import STATES
 
 TERM = 4
 YEARS = range(min(TICKETS) + TERM, max(TICKETS) + 2 * TERM, TERM)

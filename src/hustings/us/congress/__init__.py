@@ -1,5 +1,5 @@
 """Senate, House and governor elections and their results, from the public files."""
 
-from hustings.datasets.congress.derive import derive_election, results
+from hustings.us.congress.derive import derive_election, results
 
 __all__ = ["derive_election", "results"]

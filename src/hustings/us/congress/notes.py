@@ -1,10 +1,10 @@
 """What a derived election tells its reader: caveats and credits."""
 
 from hustings import wording
-from hustings.datasets.congress.contests import SIDES, Contest
-from hustings.datasets.congress.facts import facts
-from hustings.datasets.congress.leans import PUBLISHED
-from hustings.elections.us_law import census
+from hustings.us.congress.contests import SIDES, Contest
+from hustings.us.congress.facts import facts
+from hustings.us.congress.leans import PUBLISHED
+from hustings.us.law import census
 
 MEMBERS = {"dem": "Democrat", "rep": "Republican"}
 

@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hustings.datasets.congress.contests import SIDES, Contest, Runner
-from hustings.datasets.congress.facts import Ruling, facts
-from hustings.datasets.congress.names import names_agree
-from hustings.datasets.congress.returns import Calendar, fivethirtyeight_contests, mit_contests
 from hustings.datasets.files import path
-from hustings.elections.us_law import election_day
+from hustings.us.congress.contests import SIDES, Contest, Runner
+from hustings.us.congress.facts import Ruling, facts
+from hustings.us.congress.names import names_agree
+from hustings.us.congress.returns import Calendar, fivethirtyeight_contests, mit_contests
+from hustings.us.law import election_day
 
 RESULTS = {
     "senate": ("results/senate_1998-2024.csv",),
