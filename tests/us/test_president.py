@@ -77,7 +77,6 @@ def test_results_and_electors_agree_with_the_textbook_table():
         shares = president.results(year).loc[states, "share"]
         assert np.median(np.abs(shares.to_numpy() - rows["Dvote"].to_numpy())) < 0.001
         if year > 1976:
-            election = derive.derive_election(year)
             assert [electors(state, year) for state in states] == list(rows["evotes"])
 
 
