@@ -86,7 +86,7 @@ def test_a_file_as_editors_save_it_reads_the_same(load, text):
         (MAYOR + "lean = { blue = 52, gold = 0.3 }", "lean.blue: 52 is out of range"),
         (MAYOR + "unopposed = true", "add `settled`"),
         (MAYOR + "[coalitions]\nleft = ['blue', 'blue']", "listed twice"),
-        (MAYOR + "[counting]\nrunoff_date = 2027-06-01", 'need rule = "two-round"'),
+        (MAYOR + "[counting]\nrunoff_date = 2027-06-01", 'write rule = "two-round"'),
         (MAYOR.replace("gold", "Tie"), "parties.Tie: that word has another use"),
         (MAYOR.replace("[races.city]", "[[races]]"), "races: a list will not do"),
         (MAYOR.replace("2027-05-04", '"05/04/2027"'), "date: '05/04/2027' will not do. Write a"),

@@ -1,10 +1,10 @@
 """What is being voted on: races, seats, candidates and the counting rule."""
 
 from hustings.elections.counting import count_seats, outcomes, possible_outcomes, seats_at_stake
-from hustings.elections.fields import known_on
+from hustings.elections.fields import OTHER, known_on
 from hustings.elections.lookup import find_party, find_race
 from hustings.elections.reading import ElectionSource, builtin_names, load_election
-from hustings.elections.schema import NATION, OTHER, Election
+from hustings.elections.schema import NATION, Election
 from hustings.elections.writing import election_toml
 
 __all__ = [

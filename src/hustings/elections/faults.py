@@ -31,7 +31,10 @@ EXPECTED = {
 }
 MARKS = ("[key]", *FORM_TAGS)
 BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
-FRACTIONS = ("lean", "earlier_lean", "overperformance", "share", "sd", "last", "needs", "threshold")
+FRACTIONS = (
+    *("lean", "earlier_lean", "overperformance", "share", "sd", "last", "needs"),
+    *("threshold", "thresholds", "district_threshold", "waiver_share"),
+)
 
 
 def describe(error: ValidationError) -> str:

@@ -18,6 +18,7 @@ from hustings.errors import did_you_mean
 
 # Pydantic puts these among the keys of a fault, where a reader has no use for them.
 FORM_TAGS = ("[number]", "[by party]")
+OTHER = "other"
 T = TypeVar("T")
 
 
@@ -37,6 +38,7 @@ def _within_the_whole(shares: dict[str, float]) -> dict[str, float]:
 Prose = Annotated[str, AfterValidator(_without_controls)]
 Text = Annotated[str, Field(min_length=1, max_length=300), AfterValidator(_without_controls)]
 Share = Annotated[float, Field(gt=0, lt=1)]
+Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Shares = Annotated[
     Annotated[Share, Tag(FORM_TAGS[0])]
     | Annotated[dict[str, Share], AfterValidator(_within_the_whole), Tag(FORM_TAGS[1])],

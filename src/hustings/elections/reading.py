@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from hustings.elections.districts import PartyList
 from hustings.elections.extending import extend
 from hustings.elections.faults import describe
-from hustings.elections.schema import FORMAT, Election
+from hustings.elections.schema import FORMAT, Election, Party
 from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
 
@@ -40,16 +41,43 @@ def load_election(election: ElectionSource) -> Election:
         document = _read(file)
     try:
         if "extends" in document:
-            base = _read(builtin_file(document.pop("extends")))
+            base = _with_districts(_read(builtin_file(document.pop("extends"))), BUILTIN_FOLDER)
             name = base["name"] if isinstance(election, Mapping) else file.stem
             document = extend(base, {"name": name, **document})
-        loaded = Election.model_validate(document)
+        loaded = Election.model_validate(_with_districts(document, file.parent))
         _check_known_in_time(loaded.model_dump(), loaded.last_day)
         return loaded
     except ValidationError as error:
         raise InputError(f"{file}: {describe(error)}") from None
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def _with_districts(document: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The document with the districts themselves in place of the name of their table."""
+    counting = document.get("counting")
+    if not (isinstance(counting, dict) and isinstance(counting.get("districts"), str | Path)):
+        return document
+    # Tables need pandas, which is slow to import.
+    from hustings.elections.district_table import read_districts
+
+    names = _Named.model_validate(document)
+    entries: dict[str, Party | PartyList] = {**names.parties, **names.counting.lists}
+    divided = {entry.within for entry in names.counting.lists.values()}
+    headers = {key: [e.name, *e.aliases] for key, e in entries.items() if key not in divided}
+    districts = read_districts(folder / counting["districts"], headers)
+    return document | {"counting": counting | {"districts": districts}}
+
+
+class _Lists(BaseModel):
+    lists: dict[str, PartyList] = {}
+
+
+class _Named(BaseModel):
+    """As much of an election as the headers of its table of districts can name."""
+
+    parties: dict[str, Party]
+    counting: _Lists
 
 
 def _check_known_in_time(table: dict[str, Any], day: dt.date, place: str = "") -> None:

@@ -8,7 +8,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, Field, model_validator
 
+from hustings.elections.districts import MAX_SEATS
 from hustings.elections.fields import (
+    OTHER,
+    Colour,
     Figure,
     Prose,
     Share,
@@ -18,14 +21,14 @@ from hustings.elections.fields import (
     check_name,
     known_on,
 )
-from hustings.elections.rules import DAYS_TO_RUNOFF, MAX_SEATS, Counting
+from hustings.elections.parliament import check_parliament
+from hustings.elections.rules import DAYS_TO_RUNOFF, Counting
 
 FORMAT = 2
 # The code of the overall vote, in an election of several races.
 NATION = "US"
 # The code of the one race of a file that lists none.
 ONLY_RACE = "national"
-OTHER = "other"
 MAX_RACES = 1000
 MAX_PARTIES = 60
 # Outcomes and poll-table columns that sit beside the parties' keys.
@@ -88,9 +91,7 @@ class Party(Table):
 
     name: Text
     aliases: tuple[Text, ...] = ()
-    colour: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] | None = Field(
-        None, validation_alias=AliasChoices("colour", "color")
-    )
+    colour: Colour | None = Field(None, validation_alias=AliasChoices("colour", "color"))
     candidate: Candidate | None = None
     last: Share | None = None
     bloc: Text | None = None
@@ -197,8 +198,18 @@ class Election(Table):
         return (*self.parties, OTHER) if self.counting.has_other else tuple(self.parties)
 
     @property
+    def seated(self) -> tuple[str, ...]:
+        """Who can hold seats: the `sides`, then the lists that polls count under `other`."""
+        unpolled = (key for key, entry in self.counting.lists.items() if entry.within == OTHER)
+        return (*self.sides, *unpolled)
+
+    @property
     def total_seats(self) -> int:
-        return sum(race.seats for race in self.races.values()) + sum(self.counting.held.values())
+        """The size of the body, before any overhang."""
+        counting = self.counting
+        in_races = sum(race.seats for race in self.races.values())
+        elected = counting.nominal_seats if counting.is_parliament else in_races
+        return elected + sum(counting.held.values())
 
     @property
     def last_day(self) -> dt.date:
@@ -257,6 +268,8 @@ class Election(Table):
 
     def label(self, race: str, party: str) -> str:
         """The candidate's short name (in full if a rival shares it), else the party's name."""
+        if party in self.counting.lists:
+            return self.counting.lists[party].name
         candidate = self.candidate(race, party)
         if candidate is None:
             return "Others" if party == OTHER else self.parties[party].name
@@ -343,7 +356,7 @@ class Election(Table):
             caucus = party.candidate.caucus if party.candidate else None
             check_name(f"parties.{key}.candidate.caucus", caucus, or_none)
         for key in self.counting.held:
-            check_name("counting.held", key, or_none)
+            check_name("counting.held", key, [*self.seated, "none"])
         lists: dict[str, Any] = {f"coalitions.{key}": keys for key, keys in self.coalitions.items()}
         lists["national.prior.share"] = self.national.prior and self.national.prior.share
         for code, race in self.races.items():
@@ -356,9 +369,10 @@ class Election(Table):
                 if given := getattr(race, key):
                     inner = given.share if isinstance(given, Prior) else given
                     lists[f"races.{code}.{key}"] = getattr(inner, "value", inner)
+        seated = [key for key in self.seated if key != OTHER]
         for place, keys in lists.items():
             for key in keys if isinstance(keys, tuple | dict) else ():
-                check_name(place, key, sides)
+                check_name(place, key, seated if place.startswith("coalitions.") else sides)
             if isinstance(keys, tuple) and len(set(keys)) < len(keys):
                 raise ValueError(f"{place}: a party is listed twice; keep one")
         return self
@@ -383,6 +397,11 @@ class Election(Table):
         counting = self.counting
         if counting.needs and len(self.parties) > 2:
             raise ValueError("counting.needs: that is for a choice between two, as in a referendum")
+        if counting.is_parliament:
+            if len(self.races) > 1 and not self.partition:
+                raise ValueError("races: a parliament's races are regions; add partition = true")
+            undivided = [code for code, race in self.races.items() if not race.parts]
+            check_parliament(counting, self.parties, undivided)
         if counting.rule != "two-round":
             return self
         if len(self.races) > 1:

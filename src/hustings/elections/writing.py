@@ -17,6 +17,10 @@ def election_toml(election: Election) -> str:
     parties, races = top.pop("parties"), top.pop("races", {})
     tables = {f"parties.{_key(key)}": party for key, party in parties.items()}
     tables |= {key: top.pop(key) for key in ("national", "counting", "coalitions") if key in top}
+    if "counting" in tables:
+        counting = tables["counting"] = _stated(tables["counting"])
+        for key in ("lists", "districts"):
+            tables |= {f"counting.{key}": counting.pop(key)} if key in counting else {}
     tables |= {f"races.{_key(code)}": race for code, race in races.items()}
     sections = [f"[{heading}]\n{_lines(_stated(table))}" for heading, table in tables.items()]
     return "\n".join([_lines(top), *sections])
