@@ -9,4 +9,6 @@ def decode(data: bytes) -> str:
     """
     from bs4 import UnicodeDammit
 
+    if not data:
+        return ""
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -77,6 +77,11 @@ def test_a_missing_count_beside_a_named_winner_is_not_zero(town, text):
     assert results["winner"].tolist() == ["blue", "gold", "gold"]
 
 
+def test_a_national_row_that_sums_the_races_is_kept(town):
+    text = "race,blue,gold\nN,60,40\nS,48,52\nW,30,70\nUS,138,162\n"
+    assert read_results(io.StringIO(text), town).loc["US", "share"] == pytest.approx(0.46)
+
+
 def test_a_large_vote_for_others_needs_a_named_winner(town):
     wide = "race,blue,gold,other,total\nN,6,4,9,19\nS,48,52,1,101\nW,3,7,0,10\n"
     with pytest.raises(InputError, match=r"row 2: .*`winner`"):

@@ -146,3 +146,12 @@ def test_regress_does_not_predict_from_another_scale(run, tmp_path):
     (tmp_path / "new.xlsx").write_bytes(workbook(["x"], [0.3], formats={"A2": "0%"}).read())
     failed = run("regress", tmp_path / "old.csv", "y ~ x", "--predict", tmp_path / "new.xlsx")
     assert "47% is 47 in old.csv but seems to be 0.47 in new.xlsx" in failed.err
+
+
+def test_regress_does_not_split_a_group_by_how_it_was_typed(run, tmp_path):
+    file, text = tmp_path / "wards.csv", "y,g\n1,Léon\n2,{}\n3,Léon\n5,Ann\n6,Ann\n7,Ann"
+    file.write_text(text.format("Le\u0301on"), encoding="utf-8")
+    fit = json.loads(run("regress", file, "y ~ g", "--reml", "--json").out)
+    assert [each["estimate"] for each in fit["coefficients"]] == pytest.approx([6, -4])
+    file.write_text(text.format("Léon."), encoding="utf-8")
+    assert "Spell them alike" in run("regress", file, "y ~ g").err

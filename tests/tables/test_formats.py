@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from hustings.errors import InputError
-from hustings.tables import read_frame, read_grids
+from hustings.tables import read_frame, read_grids, read_table
 
 FRAME = pd.DataFrame({"ward": ["Léon", "St. Ann"], "voters": [1200, 85], "share": [47.5, None]})
 CSV = "ward,voters,share\nLéon,1200,47.5\nSt. Ann,85,\n"
@@ -113,6 +113,21 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     )
     frame = read_frame(io.StringIO(text))
     assert frame["b"].to_dict() == {4: 1, 7: 4, 9: 7}
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"),
+    [
+        ("TOTAL,7,", False),
+        ("Gesamt,7,8.5", False),
+        ("Mean,2.333333,2.833333", False),
+        ("d,7,9", True),
+    ],
+)
+def test_a_row_of_totals_is_not_data(last, kept):
+    text = f"ward,x,y\na,1,2\nb,2,3\nc,4,3.5\n{last}"
+    frame = read_table(io.StringIO(text), drop_total=True).frame
+    assert frame["x"].tolist() == [1, 2, 4] + [7] * kept
 
 
 def test_a_column_with_a_word_in_it_stays_text():

@@ -61,7 +61,7 @@ def regress(
             "--reml gives point estimates only. Leave it out to use --predict, --prior, --level, "
             "--draws or --seed."
         )
-    table = read_table(file)
+    table = read_table(file, drop_total=True)
     data = table.frame
     with _about(file):
         terms = parse(formula, list(map(str, data.columns)))

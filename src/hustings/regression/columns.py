@@ -1,5 +1,6 @@
 """A user's table to clean numbers and categories, or to a message about the cell at fault."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -143,14 +144,15 @@ def _label(value: object) -> str:
     """The same text for 1992, 1992.0 and '1992 ', since files differ in which they give."""
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
-    return " ".join(str(value).split()).removesuffix(" 00:00:00")
+    return " ".join(unicodedata.normalize("NFC", str(value)).split()).removesuffix(" 00:00:00")
 
 
 def check_spellings(name: str, levels: Iterable[str]) -> None:
     seen: dict[str, str] = {}
     for level in levels:
-        if seen.setdefault(level.casefold(), level) != level:
+        key = unicodedata.normalize("NFKC", level).casefold().removesuffix(".")
+        if seen.setdefault(key, level) != level:
             raise InputError(
-                f"{name!r} has both {seen[level.casefold()]!r} and {level!r}. Spell them alike if "
+                f"{name!r} has both {seen[key]!r} and {level!r}. Spell them alike if "
                 "they are the same, or rename one if they are not."
             )

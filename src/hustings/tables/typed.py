@@ -1,7 +1,5 @@
 """Any table as a data frame with its numbers typed, and its untrustworthy cells by row."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,13 +10,12 @@ from numpy.typing import NDArray
 from pandas.api.types import is_string_dtype
 
 from hustings.errors import InputError
+from hustings.tables.body import ends_in_total, find_body
 from hustings.tables.faults import EXTRA_CELLS, error_fault, has_extra_cells, is_error
 from hustings.tables.grid import Column, Grid
 from hustings.tables.numbers import is_blank, parse_number
 from hustings.tables.sources import Source, read_source, source_name
 from hustings.wording import count
-
-TITLE_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -63,29 +60,34 @@ def read_frame(source: Source) -> pd.DataFrame:
     return table.frame
 
 
-def read_table(source: Source, *, doubtful: str = ".,") -> Table:
+def read_table(source: Source, *, doubtful: str = ".,", drop_total: bool = False) -> Table:
     """A table from a path, a URL, `"-"` (standard input), an open file or a data frame.
 
     A column is numeric if all its cells are numbers or blank (`NA`, `--`); `47%` is 47. Titles
-    above the header, notes below the table and empty rows are left off. Of several sheets or
-    tables, the largest is read. Between semicolons, one of the `doubtful` marks is a fault where
-    nothing shows whether it groups thousands, as in `1.200`.
+    above the header, notes below the table and empty rows are left off, and with `drop_total` a
+    last row of totals. Of several sheets or tables, the largest is read. Between semicolons, one
+    of the `doubtful` marks is a fault where nothing shows whether it groups thousands: `1.200`.
     """
     name = source_name(source)
     found = read_source(source, name)
     if isinstance(found, pd.DataFrame):
         return _from_frame(name, found.set_axis(pd.RangeIndex(2, len(found) + 2, name="row")))
     grid = max(found, key=lambda grid: int(grid.filled().sum()))
-    header, positions = _body(grid)
+    header, positions = find_body(grid)
+    if drop_total and len(positions) > 1 and ends_in_total(grid, positions):
+        positions = positions[:-1]
     rows = pd.Index(positions + 1, name="row")
     spilled = has_extra_cells(grid, grid.row(header), header + 1, positions)
     written = _columns(grid, header, positions)
-    columns = {label: _trusted(column, spilled) for label, column in written.items()}
+    errors = {label: column.map(partial(_error, label)) for label, column in written.items()}
+    columns = {
+        label: _without(written[label], spilled | (errors[label] != "")) for label in written
+    }
     marks = {label: _decimal_marks(column) for label, column in columns.items()}
     decided = {mark for mark in marks.values() if len(mark) == 1}
     typed, by_column, whole = {}, {}, {}
     for label, column in columns.items():
-        faults = written[label].map(partial(_error, label))
+        faults = errors[label]
         faults[spilled] = EXTRA_CELLS
         mark = marks[label]
         if len(mark) == 2 and len(decided) == 1:
@@ -134,54 +136,11 @@ def _columns(grid: Grid, header: int, positions: NDArray[np.intp]) -> dict[str, 
     return columns
 
 
-def _trusted(column: Column, spilled: NDArray[np.bool_]) -> Column:
-    """The column with nothing for blanks, error values and the rows that spill."""
-    texts = [*("" if is_blank(text) or is_error(text) else text for text in column.texts), ""]
-    used, codes = np.unique(np.where(spilled, len(texts) - 1, column.codes), return_inverse=True)
+def _without(column: Column, rows: NDArray[np.bool_]) -> Column:
+    """The column with nothing for its blanks, and in `rows`."""
+    texts = [*("" if is_blank(text) else text for text in column.texts), ""]
+    used, codes = np.unique(np.where(rows, len(texts) - 1, column.codes), return_inverse=True)
     return Column([texts[code] for code in used], codes.astype(np.int32))
-
-
-def _body(grid: Grid) -> tuple[int, NDArray[np.intp]]:
-    """The position of the header, and those of the rows of data."""
-    filled = grid.filled()
-    positions = np.flatnonzero(filled)
-    if len(positions) < 2:
-        raise InputError(f"{grid.name} has no rows. Give a header and at least one row below it.")
-    usual = max(Counter(filled[positions].tolist()).items(), key=lambda item: item[::-1])[0]
-    least = max(min(usual, 2), usual - 1 if usual < 6 else 0.7 * usual)
-    # A merged title fills its whole row with one text, which a text file cannot do.
-    tops = (
-        int(at)
-        for at in positions[:TITLE_ROWS]
-        if filled[at] >= least
-        and (grid.separator or len(set(grid.row(at)) - {""}) >= min(least, 2))
-    )
-    header = next(tops, int(positions[0]))
-    # Where most rows spill, the first of them looks wide enough, but it has figures in it.
-    above = positions[positions < header][-1:]
-    if len(above) and filled[above[0]] > 1 and grid.separator and _has_figures(grid.row(header)):
-        header = int(above[0])
-    labels = grid.row(header)
-    body = positions[positions > header]
-    while len(body) > 1 and usual > 1 and _is_note(grid, int(body[-1]), filled):
-        body = body[:-1]
-    widest = max(range(len(labels)), key=lambda index: len(labels[index]))
-    same = grid.column(widest, body).map(lambda text: text == labels[widest], bool)
-    same[same] = [grid.row(at) == labels for at in body[same]]
-    return header, body[~same]
-
-
-def _has_figures(cells: list[str]) -> bool:
-    """Whether a row has a number that is not a year."""
-    return any(re.fullmatch(r"[-+]?[0-9]{1,3}([.,][0-9]+)?%?", cell) for cell in cells)
-
-
-def _is_note(grid: Grid, position: int, filled: NDArray[np.intp]) -> bool:
-    texts = set(grid.row(position)) - {""}
-    if len(texts) > 1:
-        return False
-    text = texts.pop()
-    return not filled[position - 1] or ":" in text or text[0] in "#*" or len(text.split()) > 3
 
 
 def _decimal_marks(column: Column) -> str:

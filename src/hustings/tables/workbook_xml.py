@@ -9,7 +9,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from xml.parsers import expat
 
@@ -48,8 +48,9 @@ class _Sheets(dict[str, CellDetails]):
             self.cells += sheet.rows * sheet.columns
             limits.check_shape(self.name, sheet.rows, sheet.columns)
             limits.check_cells(self.name, self.cells)
-        self.length += length
-        limits.check_size(self.name, self.length, unpacked=True)
+        if length:
+            self.length += length
+            limits.check_size(self.name, self.length, unpacked=True)
 
 
 def excel_details(name: str, archive: zipfile.ZipFile) -> dict[str, CellDetails]:
@@ -176,25 +177,27 @@ def _note_cell(
 
 
 def _events(archive: zipfile.ZipFile, member: str) -> Iterator[tuple[str, Attributes, str]]:
-    """Each tag, with its attributes and the text since the tag before. No tree is built.
+    """Each start tag with its attributes, and each end tag, as `/tag`, with the text before it.
 
-    An end tag comes as `/tag`. Names are without their prefixes.
+    Names are without their prefixes. No tree is built, so memory does not grow with the file.
     """
     if member not in archive.namelist():
         return
     events: list[tuple[str, Attributes, str]] = []
     texts: list[str] = []
 
-    def add(tag: str, attributes: Attributes) -> None:
-        events.append((tag, attributes, "".join(texts)))
+    def start(tag: str, attributes: Attributes) -> None:
+        if ":" in "".join(attributes):
+            attributes = {_local(key): value for key, value in attributes.items()}
+        events.append((_local(tag), attributes, ""))
         texts.clear()
 
+    def end(tag: str) -> None:
+        events.append(("/" + _local(tag), {}, "".join(texts)))
+
     parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler = texts.append
-    parser.StartElementHandler = lambda tag, about: add(
-        _local(tag), {_local(key): value for key, value in about.items()}
-    )
-    parser.EndElementHandler = lambda tag: add("/" + _local(tag), {})
     with archive.open(member) as stream:
         while block := stream.read(1 << 16):
             parser.Parse(block)
@@ -204,5 +207,6 @@ def _events(archive: zipfile.ZipFile, member: str) -> Iterator[tuple[str, Attrib
     yield from events
 
 
+@lru_cache
 def _local(name: str) -> str:
     return name.rpartition(":")[2]
