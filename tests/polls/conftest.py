@@ -59,6 +59,15 @@ def make_election():
 
 
 @pytest.fixture(scope="session")
+def mayor(make_election):
+    parties = {
+        "civic": {"name": "Civic League", "candidate": "Ash"},
+        "labour": {"name": "Labour", "candidate": "Birch"},
+    }
+    return make_election("other", {"city": {}}, parties=parties)
+
+
+@pytest.fixture(scope="session")
 def senate(make_election):
     """Invented candidates in every awkward kind of race."""
     independent = {"name": "Dana Oak", "affiliation": "independent"}

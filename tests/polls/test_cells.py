@@ -121,7 +121,7 @@ def test_samples(text, n, population):
     assert (None if math.isnan(size) else size, cells.parse_population(text)) == (n, population)
 
 
-@pytest.mark.parametrize("text", ["-500", "0", "1.2", "lots", "3.5%", "1e99", "6O0"])
+@pytest.mark.parametrize("text", ["-500", "1.2", "3.5%", "1e99", "6O0"])
 def test_what_is_no_sample(text):
     with pytest.raises(CellError, match="sample size"):
         cells.parse_sample(text)

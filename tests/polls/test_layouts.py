@@ -42,6 +42,7 @@ FORMS = {
         PA,Acme,44116,44118,1004,LV,1,2,47.5,44,50
         NH,Zenith,44134,44137,NA,RV,1,2,52,41,53
         """,
+    "values": CLEAN.replace("dem,rep", "democrats_value,republicans_value"),
     "an unknown prefix": CLEAN.replace("dem,rep", "q1_biden,q1_trump"),
     "shares in brackets": CLEAN.replace("dem,rep", "Joe Biden (%),Donald Trump (%)"),
     "camel case": CLEAN.replace("dem,rep", "BidenPct,TrumpPct"),
@@ -267,3 +268,20 @@ def test_a_mayoral_race_with_its_own_parties(read, rows, make_election):
     for header in ("Green,Page", "Ana Green,Tom Page", "Civic League %,Labour %", "civic,labour"):
         polls = read(f"Pollster,Date,{header}\nAcme (Labour),Oct 14,47,44", election=mayor)
         assert rows(polls, "race sponsor civic labour") == [["city", "labour", 0.47, 0.44]]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["Ash,Birch", "Harbour,Meadow"],
+        ["Harbour,Meadow", "Ash,Birch"],
+        ["Ash,Birch", "M5S,Independent", ","],
+        [",", "Ash,Birch", "Civic League,Meadow", ","],
+    ],
+)
+@pytest.mark.parametrize("spanned", [True, False])
+def test_names_and_parties_in_rows_of_their_own(read, rows, mayor, header, spanned):
+    lead = "Polling firm,Fieldwork date"
+    lines = [f"{lead if spanned or not at else ','},{names}" for at, names in enumerate(header)]
+    polls = read("\n".join([*lines, "Acme,10–12 Apr 2022,44%,35%"]), election=mayor)
+    assert rows(polls, "pollster civic labour") == [["Acme", 0.44, 0.35]]

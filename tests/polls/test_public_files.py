@@ -108,11 +108,12 @@ def test_both_2020_files_count_no_survey_twice(both, data_folder):
         {"Maine CD": "ME", "Nebraska CD": "NE"}, regex=True
     )
     surveys = [set(zip(f["poll_id"], f["state"], strict=True)) for f in (matchups, raw_final)]
-    assert [len(long), len(final)] == [len(each) for each in surveys]
+    # Two overlapping waves in Wisconsin have the same 4,513 people and the same shares.
+    assert [len(long), len(final) + 1] == [len(each) for each in surveys]
     paths = [data_folder / "polls" / name for name in names]
     together = read_polls(paths, election="us-president-2020")
     assert together.table["id"].is_unique
-    assert len(together) == len(surveys[0] | surveys[1])
+    assert len(together) == len(surveys[0] | surveys[1]) - 1
     again = read_polls(paths[::-1] * 2, election="us-president-2020")
     assert_frame_equal(again.table, together.table, check_exact=True)
 
@@ -150,7 +151,8 @@ def test_one_race_of_each_long_file(both, name, election, state):
 
 def test_generic_ballots(both, data_folder):
     polls, raw = both("generic_ballot_2018-2024.csv", "us-governor-2022")
-    assert len(polls) == raw.query("cycle == 2022")["poll_id"].nunique()
+    # Two days of a tracker have the same 17,140 people and the same shares.
+    assert len(polls) == raw.query("cycle == 2022")["poll_id"].nunique() - 1
     polls, raw = both("generic_ballot_2026_web_table.csv", "us-house-2026", race="US")
     ours = used(polls)
     sizes = raw["Sample"].str.split("@@").str[1].astype(float)

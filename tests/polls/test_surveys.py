@@ -85,7 +85,7 @@ def test_pollster_keys():
 
 
 def test_too_many_pollsters(read, monkeypatch):
-    monkeypatch.setattr("hustings.polls.surveys.MAX_POLLSTERS", 1)
+    monkeypatch.setattr("hustings.polls.pollsters.MAX_POLLSTERS", 1)
     with pytest.raises(InputError, match="2 pollsters, over the limit of 1"):
         read(sheet("A,10/14,,47,44", "B,10/14,,47,44"))
 
@@ -104,16 +104,16 @@ def test_the_choice_of_version_is_redone_for_each_day(read, rows):
 
 
 def test_odd_publication_dates(read, rows):
-    text = sheet("A,10/14/20,,46,42,,,10/11/20", "B,10/15/20,,47,44,,,3/18/22")
+    text = sheet("A,10/10-10/14/20,,46,42,,,10/11/20", "B,10/15/20,,47,44,,,3/18/22")
     polls = read(text)
     assert rows(polls, "published") == [["2020-10-14"], ["2022-03-18"]]
     assert len(polls.as_of("2020-11-03")) == 1
-    assert "after election day" in polls.notes[0]
+    assert "after election day" in polls.notes[-1]
     assert len(read(text, ignore=["published"]).as_of("2020-11-03")) == 2
 
 
 def test_without(read, rows):
-    polls = read(sheet("PPP,10/14,9 LV,46,42", "PPP,10/14,90 RV,46,42", "Zenith,10/15,,47,44"))
+    polls = read(sheet("PPP,10/14,80 LV,46,42", "PPP,10/14,90 RV,46,42", "Zenith,10/15,,47,44"))
     assert rows(polls.without(pollsters=["ppp"]), "pollster") == [["Zenith"]]
     fewer = polls.without(ids=polls.table["id"][:1])
     assert fewer.ledger["reason"].tolist()[:2] == ["set aside on request"] * 2
@@ -191,7 +191,8 @@ def test_every_row_is_accounted_for_whatever_the_order(read_rows, files, random)
 @given(FILES, st.integers(14, 18))
 def test_as_of_equals_the_files_cut_at_that_day(read_rows, files, day):
     day = dt.date(2020, 10, day)
-    if len(files) > 1:  # An undated copy would wait for the other file's.
+    if any(row["published"] for file in files for row in file):
+        # An undated copy would wait for a dated one.
         files = [[row | {"published": row["published"] or row["end"]} for row in f] for f in files]
     cut = [[row for row in file if (row["published"] or row["end"]) <= day] for file in files]
     assert_frame_equal(read_rows(files).as_of(day).table, read_rows(cut).table, check_exact=True)

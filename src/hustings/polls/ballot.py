@@ -5,8 +5,10 @@ from enum import Enum
 from typing import NamedTuple
 
 from hustings.elections import NATION, Election
+from hustings.elections.schema import Candidate
 from hustings.polls.people import Person, given_names, is_namesake, person, same_person
-from hustings.polls.vocabulary import TAG, listed, meanings, phrases, spellings, squash, words
+from hustings.polls.vocabulary import TAG, listed, meanings, phrases, spellings
+from hustings.tables.headers import squash, words
 
 CONGRESS = ("senate", "house", "governor")
 
@@ -76,9 +78,15 @@ class Ballot:
                 return tail, party
         return " ".join(parts), ""
 
+    def candidate(self, race: str, side: int) -> Candidate | None:
+        """The side's nominee. "Democrats" in a nominee's place stands for any of them."""
+        candidate = self.election.candidate(race, self.sides[side])
+        party = candidate and meanings("parties").get(squash(candidate.name))
+        return None if party in ("dem", "rep") else candidate
+
     def nominee(self, race: str, side: int) -> list[Person]:
         """Every spelling of the side's nominee; none if that is not settled."""
-        candidate = self.election.candidate(race, self.sides[side])
+        candidate = self.candidate(race, side)
         return [person(name) for name in (candidate.name, *candidate.aliases)] if candidate else []
 
     def names_nominee(self, name: str) -> bool:
@@ -88,7 +96,7 @@ class Ballot:
         return any(same_person(written, known) for group in alike for known in group)
 
     def affiliation(self, race: str, side: int) -> str:
-        candidate = self.election.candidate(race, self.sides[side])
+        candidate = self.candidate(race, side)
         if candidate is None or candidate.affiliation is None:
             return self.sides[side]
         return self.party(candidate.affiliation) or squash(candidate.affiliation)
@@ -114,8 +122,10 @@ class Ballot:
         if self.nominee(race, side):
             # Two independents are rivals, with no party in common.
             return Answer(Standing.THIRD) if party == "ind" else Answer(Standing.TEAMMATE, side)
+        if race == NATION and generic and self.election.office != "president":
+            return Answer(Standing.NOMINEE, side)
         if race == NATION and self.election.office in CONGRESS:
-            return Answer(Standing.NOMINEE, side) if generic else Answer(Standing.THIRD)
+            return Answer(Standing.THIRD)
         return Answer(Standing.CONTENDER, side)
 
     def _nominee_named(self, race: str, label: str, name: str, party: str) -> int | None:
@@ -127,7 +137,7 @@ class Ballot:
         return sides[0] if len(sides) == 1 else None
 
     def _is_nominee(self, race: str, side: int, label: str, name: str, party: str) -> bool:
-        candidate = self.election.candidate(race, self.sides[side])
+        candidate = self.candidate(race, side)
         if candidate is None:
             return False
         written, known = person(name), self.nominee(race, side)

@@ -3,14 +3,14 @@
 import math
 import re
 
-from hustings.polls.vocabulary import TAG, listed, meanings, mentioned, phrases, squash, words
+from hustings.polls.vocabulary import TAG, listed, meanings, mentioned, phrases
+from hustings.tables.headers import squash, words
 from hustings.tables.numbers import is_blank, parse_number
 
 SUBGROUP = "subgroup"
 SAMPLE = re.compile(r"([-−]?[0-9](?:[0-9.,'’]|\s(?=[0-9]{3}))*(?:e\+?[0-9]+)?)(k\b)?", re.I)
 DETAIL = re.compile(r"(sampl(?:e|ing) size|margin of error|\bmoe) ?:", re.I)
-LARGEST_SAMPLE = 10_000_000
-UNKNOWN = frozenset(["unknown", "unk", "notreported", "notgiven", "notavailable", "tbd", "none"])
+UNKNOWN = re.compile(r"unk(nown)?|not(reported|given|available)|tb[acd]|none")
 
 
 class CellError(ValueError):
@@ -18,7 +18,7 @@ class CellError(ValueError):
 
 
 def is_missing(text: str) -> bool:
-    return is_blank(text.removesuffix("%")) or squash(text) in UNKNOWN
+    return is_blank(text.removesuffix("%")) or bool(UNKNOWN.fullmatch(squash(text)))
 
 
 def parse_share(text: str) -> float:
@@ -39,17 +39,14 @@ def parse_share(text: str) -> float:
 
 
 def parse_sample(text: str) -> float:
-    """The number of people in a cell that may also say who they are, or NaN.
+    """The number of people in a cell that may also say who they are. NaN for 0 or no number.
 
     >>> parse_sample("1,004 LV"), parse_sample("n=1.004"), parse_sample("812.5"), parse_sample("RV")
     (1004.0, 1004.0, 812.5, nan)
     """
     found = SAMPLE.search(text)
     if found is None:
-        rest = phrases(words(text), meanings("populations"))[1]
-        if is_missing(text) or is_missing(" ".join(rest)) or parse_population(text) == SUBGROUP:
-            return math.nan
-        raise CellError(f"unreadable sample size: {text!r}")
+        return math.nan
     figure = found[1].rstrip(".,")
     # Nobody polls 1.004 people, so there the point groups thousands.
     grouped = re.fullmatch(r"[0-9]{1,2}(\.[0-9]{3})+", figure) and not found[2]
@@ -60,9 +57,9 @@ def parse_sample(text: str) -> float:
     number *= 1000 if found[2] else 1
     if number < 0:
         raise CellError(f"negative sample size: {text!r}")
-    if not 1 <= number <= LARGEST_SAMPLE or (number < 30 and number % 1):
+    if number > 1e10 or (number < 30 and number % 1):
         raise CellError(f"impossible sample size: {text!r}")
-    return number
+    return number or math.nan
 
 
 def parse_population(text: str) -> str:

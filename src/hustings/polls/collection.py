@@ -16,10 +16,10 @@ from hustings.errors import InputError, did_you_mean
 from hustings.polls import storage
 from hustings.polls.contenders import matchup_notes, no_longer_polled, some
 from hustings.polls.pollsters import likely_variants, name_key, pollster_key
+from hustings.polls.publication import NOT_YET, undated_notes
 from hustings.wording import count
 
 USED, MERGED, LEFT_OUT = "used", "merged", "left out"
-NOT_YET = "not yet published"
 SET_ASIDE = "set aside on request"
 SAME_SURVEY = "another version or copy of a survey that is used"
 GONE = "a possible nominee whom pollsters no longer ask about"
@@ -41,6 +41,8 @@ class Polls:
     # Races whose polls are of no use, and why.
     _closed: frozenset[str] = field(default_factory=frozenset)
     _closed_reason: str = ""
+    # Source -> the races of its polls that name neither their office nor a nominee. Not saved.
+    office_unsaid: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def none(cls, election: Election | str | Path) -> Self:
@@ -107,7 +109,12 @@ class Polls:
     def notes(self) -> tuple[str, ...]:
         """What the reader assumed, and what deserves a look."""
         used = self._versions[["race", "matchup"]].take(self._chosen)
-        return (*self._notes, *matchup_notes(used), *self._spelling_notes())
+        return (
+            *self._notes,
+            *undated_notes(self.table),
+            *matchup_notes(used),
+            *self._spelling_notes(),
+        )
 
     def as_of(self, date: dt.date | str) -> Self:
         """What had been published by that day; where a file does not say, what had ended."""
@@ -115,7 +122,11 @@ class Polls:
             day = dt.date.fromisoformat(str(date)[:10])
         except ValueError as error:
             raise InputError(f"{date!r} is not a date. Write it as 2016-11-08.") from error
-        return replace(self, _cutoff=min(day, self._cutoff or day))
+        if self._cutoff:
+            return replace(self, _cutoff=min(day, self._cutoff))
+        # What is wrong with a bad row may quote the figures of a poll that is not out.
+        kinds = self._rows["reason"].str.replace(": .*", "", regex=True)
+        return replace(self, _cutoff=day, _rows=self._rows.assign(reason=kinds))
 
     def without(self, *, ids: Iterable[str] = (), pollsters: Iterable[str] = ()) -> Self:
         """These polls less some surveys, and less all those of some pollsters."""
@@ -156,7 +167,9 @@ class Polls:
             "rows": storage.pack(rows),
             "notes": list(self._notes),
             "as_of": self._cutoff and self._cutoff.isoformat(),
-            "set_aside": sorted(self._set_aside),
+            "set_aside": sorted(
+                self._set_aside.intersection(self._versions["id"][self._published])
+            ),
             "closed": {"races": sorted(self._closed), "reason": self._closed_reason},
         }
 

@@ -11,8 +11,9 @@ from hustings.elections import NATION, Election
 from hustings.elections.countries import is_general_election_day
 from hustings.errors import InputError
 from hustings.polls.ballot import CONGRESS
-from hustings.polls.cells import CellError, is_missing, is_true, whole_number
-from hustings.polls.fieldwork import DateReader, Days
+from hustings.polls.cells import CellError, is_true, whole_number
+from hustings.polls.fieldwork import DateReader, Fieldwork
+from hustings.polls.offices import ANOTHER_OFFICE, is_other, stated_offices
 from hustings.polls.races import (
     CLASSES,
     NOT_HELD,
@@ -23,12 +24,15 @@ from hustings.polls.races import (
     tagged_district,
 )
 from hustings.polls.sheet import Mask, Sheet, as_column, distinct
-from hustings.polls.vocabulary import listed, mentioned, words
+from hustings.polls.vocabulary import listed, mentioned
+from hustings.polls.years import gives_polls_years
 from hustings.tables import Column
+from hustings.tables.headers import words
 from hustings.tables.numbers import is_blank
 
 # Files are sometimes a day or two out about election day.
 ELECTION_DAY_SLACK = 3
+ANOTHER_YEAR = "another election year"
 OTHER_STAGES = {
     "primary": "a primary",
     "runoff": "a runoff",
@@ -120,14 +124,15 @@ def place_rows(
     # An election file may itself describe a runoff or a primary, held on a day of its own.
     is_this = on_the_day & (not is_general_election_day(election.date))
     if not any_contest:
-        sheet.leave_out(_other_cycle(sheet, election) & ~is_this, "another election year")
-    offices = sheet.column("office").map(_office)
-    offices = np.where(offices == "", cells.map(lambda text: parse_place(text).office), offices)
+        sheet.leave_out(_other_cycle(sheet, cells, election) & ~is_this, ANOTHER_YEAR)
+    offices = stated_offices(sheet, cells)
     national = cells.map(lambda text: finder.place(text).state == NATION, bool)
-    if election.office != "other" and not any_contest:
-        generic = national & np.isin(offices, ("house", "senate")) & (election.office in CONGRESS)
-        sheet.leave_out((offices != "") & (offices != election.office) & ~generic, "another office")
+    if not any_contest:
+        sheet.leave_out(is_other(offices, national, election), ANOTHER_OFFICE)
     stages = _stages(sheet)
+    # The race of an election file that describes a primary may well be called one.
+    if election.office != "other":
+        stages[cells.map(lambda text: parse_place(text).primary, bool)] = "primary"
     for stage, reason in OTHER_STAGES.items():
         sheet.leave_out((stages == stage) & ~is_this, reason)
     if not any_contest:
@@ -140,19 +145,16 @@ def place_rows(
     return Contests(races, siblings, offices, stages == "jungle")
 
 
-def _other_cycle(sheet: Sheet, election: Election) -> Mask:
-    year = election.date.year
-    stated = sheet.column("cycle" if sheet.has("cycle") else "year").map(whole_number, np.int64)
-    # With nothing else said of the election, a year may be that of the poll.
-    of_poll = not any(map(sheet.has, ("cycle", "election_date", "office")))
-    other: Mask = (stated > 1900) & (stated != year) & ~(of_poll & (stated == year - 1))
+def _other_cycle(sheet: Sheet, races: Column, election: Election) -> Mask:
+    """By the election's year, in a column or in the race's name. For a poll's, see `years`."""
+    stated = races.map(lambda text: parse_place(text).year, np.int64)
+    if election.office == "other":
+        stated[:] = 0
+    if sheet.has("cycle") or not gives_polls_years(sheet):
+        own = sheet.column("cycle" if sheet.has("cycle") else "year").map(whole_number, np.int64)
+        stated = np.where(own > 0, own, stated)
+    other: Mask = (stated > 1900) & (stated != election.date.year)
     return other
-
-
-def _office(text: str) -> str:
-    named = mentioned(text, "offices")
-    lesser = {"lieutenant", "lt", "state", "vice"}.intersection(words(text))
-    return "" if is_missing(text) else named[0] if named and not lesser else text.casefold()
 
 
 def _stage(text: str) -> str:
@@ -228,7 +230,14 @@ def _check_blanks(sheet: Sheet, cells: Column, national: Mask) -> None:
         sheet.fault(blank, lambda _: f"no race: fill it in ({NATION} for a national poll)")
 
 
-def leave_out_untimely(sheet: Sheet, election: Election, end: Days) -> None:
+def leave_out_untimely(sheet: Sheet, election: Election, field: Fieldwork) -> None:
+    end, year = field.end, election.date.year
+    if gives_polls_years(sheet) and not sheet.has("cycle"):
+        given = sheet.column("year").map(whole_number, np.int64)
+        other = (given > 1900) & (given != year) & (given != year - 1)
+        # A row whose date puts it in this campaign is not excused by its year.
+        disputed = sheet.faulty & (end >= np.datetime64(f"{year - 1}-01-01"))
+        sheet.leave_out(other & ~disputed, ANOTHER_YEAR)
     sheet.leave_out(end > np.datetime64(election.date), "ended after election day")
     stated = sheet.layout.own or any(map(sheet.has, ("cycle", "election_date")))
     if not stated:

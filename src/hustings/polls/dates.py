@@ -60,6 +60,14 @@ def parse_span(text: str, day_first: bool) -> Span:
     raise CellError(f"unreadable date: {text!r}")
 
 
+def read_span(text: str, day_first: bool) -> Span | None:
+    """As `parse_span`, with None for a cell that is no date."""
+    try:
+        return parse_span(text, day_first)
+    except CellError:
+        return None
+
+
 def _readings(text: str, day_first: bool) -> Iterator[Span]:
     if counted := _counted(text):
         yield counted, counted

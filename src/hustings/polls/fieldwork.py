@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hustings.errors import InputError
-from hustings.polls.cells import CellError, is_missing, whole_number
-from hustings.polls.dates import Span, length, parse_span, without_time
+from hustings.polls import years
+from hustings.polls.cells import is_missing, whole_number
+from hustings.polls.dates import length, parse_span, read_span, without_time
 from hustings.polls.sheet import Mask, Sheet, distinct
 from hustings.polls.years import Ints, infer_years
 from hustings.tables import Column
@@ -18,7 +19,9 @@ from hustings.wording import day as in_words
 Days = NDArray[np.datetime64]
 
 USUAL_DAYS_IN_FIELD = 31
-MOST_DAYS_IN_FIELD = 366
+MOST_DAYS_IN_FIELD = 364
+NEARBY = np.timedelta64(45, "D")
+LONGEST_CYCLE = 6
 ORDER_OPTIONS = "Say which with --day-first or --month-first (day_first= in Python)."
 
 
@@ -27,7 +30,6 @@ class Fieldwork(NamedTuple):
 
     start: Days
     end: Days
-    published: Days
     one_day: Mask
 
 
@@ -38,11 +40,20 @@ class DateReader:
             role: sheet.column(role).rewrite(_bare)
             for role in ("start", "end", "dates", "published", "election_date")
         }
+        month = sheet.column("month" if sheet.has("month") else "start_month")
+        first_month = sheet.column("start_month") if sheet.has("start_month") else month
         ranged = not (sheet.has("start") and sheet.has("end")) and sheet.has("dates")
-        fallback = "dates" if ranged else "start" if sheet.has("start") else "published"
-        self.last = cells["end" if sheet.has("end") else fallback]
-        self.first = cells["start" if sheet.has("start") else "dates" if ranged else "end"]
+        last = next(filter(sheet.has, ("end", "dates", "start")), "published")
+        first = "start" if sheet.has("start") else "dates" if ranged else "end"
+        self.last = years.with_months(cells[last], first_month if last == "start" else month)
+        self.first = years.with_months(cells[first], month if first == "end" else first_month)
         self.published, self.election = cells["published"], cells["election_date"]
+        self.year_first = self._starts_with_year(day_first)
+        if self.year_first:
+            self.first, self.last, self.published, self.election = (
+                column.rewrite(years.year_in_full)
+                for column in (self.first, self.last, self.published, self.election)
+            )
         self.given = day_first
         self.day_first = day_first
         if day_first is None:
@@ -52,11 +63,21 @@ class DateReader:
         if self.day_first is None:
             self.day_first = self._shown_by_ranges()
 
+    def _starts_with_year(self, day_first: bool | None) -> bool:
+        likely, certain = years.year_first_signs(self.first, self.last)
+        if likely and not certain and day_first is None:
+            example = self._find([self.last], set(filter(years.SHORT_DATE.search, self.last.texts)))
+            raise InputError(
+                f"{example} may start with its year. If so, write the years with four digits. "
+                f"If not, it starts with the day or the month. {ORDER_OPTIONS}"
+            )
+        return certain
+
     def _shown_by(self, columns: Sequence[Column]) -> bool | None:
         """The order in which alone some of the cells are dates."""
         texts = {text for column in columns for text in column.texts if text}
         only = [
-            [text for text in texts if _span(text, order) and not _span(text, not order)]
+            [text for text in texts if read_span(text, order) and not read_span(text, not order)]
             for order in (False, True)
         ]
         fewer, more = sorted(map(len, only))
@@ -75,7 +96,7 @@ class DateReader:
             [
                 length((first[0], last[1]))
                 for start, end in pairs
-                if (first := _span(start, order)) and (last := _span(end, order))
+                if (first := read_span(start, order)) and (last := read_span(end, order))
             ]
             for order in (False, True)
         ]
@@ -100,7 +121,7 @@ class DateReader:
         unsure = {
             text
             for code, text in enumerate(column.texts if day_first is None else ())
-            if code in wanted and _span(text, False) != _span(text, True)
+            if code in wanted and read_span(text, False) != read_span(text, True)
         }
         if unsure:
             raise InputError(
@@ -125,7 +146,9 @@ class DateReader:
         order = self._order_of(self.election)
 
         def gaps(text: str) -> list[int]:
-            spans = (_span(text, each) for each in ((False, True) if order is None else (order,)))
+            spans = (
+                read_span(text, each) for each in ((False, True) if order is None else (order,))
+            )
             return [abs((dt.date(*span[1]) - day).days) for span in spans if span and span[1].year]
 
         return (
@@ -133,26 +156,30 @@ class DateReader:
             self.election.map(lambda text: any(gap <= slack for gap in gaps(text)), bool),
         )
 
-    def read(self, blocks: Ints, latest: dt.date) -> Fieldwork:
+    def later_days(self, cells: Column, end: Days) -> Days:
+        """The days in a column of what follows the fieldwork. NaT for a cell that is no date."""
+        cells = cells.rewrite(lambda text: years.year_in_full(text) if self.year_first else text)
+        cells = cells.rewrite(_bare)
+        order = self._order_of(cells)
+        orders = (False, True) if order is None else (order,)
+        cells = cells.rewrite(lambda text: text * any(read_span(text, each) for each in orders))
+        parts = self._parts(cells, order)[:, 1].astype(np.int64)
+        year, month = np.divmod(end.astype("datetime64[M]").astype(np.int64), 12)
+        # Without a year, a day long before the end of the fieldwork is in the next one.
+        implied = np.where(np.isnat(end), 0, year + 1970 + (month + 1 - parts[:, 1] > 6))
+        parts[:, 0] = np.where(parts[:, 0] == 0, implied, parts[:, 0])
+        return self._days(parts)
+
+    def read(self, blocks: Ints, latest: dt.date, any_contest: bool) -> Fieldwork:
         """Each row's dates. Those with no year fall by `latest`; see `infer_years` for `blocks`."""
         sheet = self.sheet
-        first, last = (
-            self._parts(self.first, self.day_first),
-            self._parts(self.last, self.day_first),
-        )
+        first, last = (self._parts(cells, self.day_first) for cells in (self.first, self.last))
         has_first, has_last = first[:, 0, 1:2] > 0, last[:, 1, 1:2] > 0
         start = np.where(has_first, first[:, 0], last[:, 0]).astype(np.int64)
         end = np.where(has_last, last[:, 1], first[:, 1]).astype(np.int64)
         sheet.fault(end[:, 1] == 0, lambda _: "no date: give the day that the poll ended")
-        turn = start[:, 1] - end[:, 1] > 6
-        end[:, 0] = np.where((end[:, 0] == 0) & (start[:, 0] > 0), start[:, 0] + turn, end[:, 0])
-        inferred = (end[:, 0] == 0) & (end[:, 1] > 0)
-        if inferred.any():
-            end[inferred, 0] = self._years(end, inferred, blocks, latest)
-        start[:, 0] = np.where(start[:, 0] == 0, end[:, 0] - turn, start[:, 0])
-        out = self._parts(self.published, self._order_of(self.published))[:, 1].astype(np.int64)
-        out[:, 0] = np.where(out[:, 0] == 0, end[:, 0] + (end[:, 1] - out[:, 1] > 6), out[:, 0])
-        starts, ends, published = (self._days(parts) for parts in (start, end, out))
+        inferred = self._fill_years(start, end, blocks, latest, any_contest)
+        starts, ends = self._days(start), self._days(end)
         spent = sheet.column("days").map(whole_number, np.int64)
         spent[(starts != ends) | sheet.has("start")] = 0
         starts = starts - np.maximum(spent - 1, 0).astype("timedelta64[D]")
@@ -161,7 +188,7 @@ class DateReader:
         sheet.fault(days < 0, lambda at: f"ends before it starts: {starts[at]} to {ends[at]}")
         sheet.fault(
             days > MOST_DAYS_IN_FIELD,
-            lambda at: f"in the field for over a year: {starts[at]} to {ends[at]}",
+            lambda at: f"in the field for a year or more: {starts[at]} to {ends[at]}",
         )
         if len(guessed := ends[inferred & ~sheet.left_out & ~np.isnat(ends)]):
             sheet.note(
@@ -171,27 +198,54 @@ class DateReader:
             )
         both_given = (sheet.has("start") & (has_first & has_last)[:, 0]) | (spent > 0)
         one_day = (starts == ends) & ~both_given
-        # A poll that was entered while still in the field had no figures until it ended.
-        return Fieldwork(starts, ends, np.maximum(published, ends), one_day)
+        return Fieldwork(starts, ends, one_day)
+
+    def _fill_years(
+        self, start: Ints, end: Ints, blocks: Ints, latest: dt.date, any_contest: bool
+    ) -> Mask:
+        """Give every date its year, in place. Returns the rows whose year had to be inferred."""
+        sheet = self.sheet
+        turn = start[:, 1] - end[:, 1] > 6
+        stated = years.year_cells(sheet, "year") * years.gives_polls_years(sheet)
+        began = years.year_cells(sheet, "start_year")
+        self._check_years(began, start, start, cycles=False)
+        start[:, 0] = np.where(start[:, 0] == 0, began, start[:, 0])
+        end[:, 0] = np.where((end[:, 0] == 0) & (start[:, 0] > 0), start[:, 0] + turn, end[:, 0])
+        bare = (end[:, 0] == 0) & (end[:, 1] > 0)
+        # Where every date has its year, a plain "Year" may be that of the coming election.
+        cycles = years.is_plain_year(sheet) and not (sheet.has("cycle") or bare.any())
+        self._check_years(stated, end - np.outer(turn, [1, 0, 0]), end, cycles=cycles)
+        if bare.any():
+            given = years.years_above(sheet, stated)
+            for role in ("cycle", "year") if any_contest else ():
+                given = np.where(given > 0, given, years.year_cells(sheet, role))
+            end[bare, 0] = np.where(
+                given[bare], given[bare], self._years(end, bare, blocks, latest)
+            )
+            end[:, 0] += bare & turn & (stated > 0) & _nearer_a_year_on(end, turn)
+        start[:, 0] = np.where(start[:, 0] == 0, end[:, 0] - turn, start[:, 0])
+        inferred: Mask = bare & ((stated == 0) | turn)
+        return inferred
+
+    def _check_years(self, stated: Ints, start: Ints, end: Ints, *, cycles: bool) -> None:
+        fits = (start[:, 0] <= stated) & (stated <= end[:, 0] + LONGEST_CYCLE * cycles)
+        self.sheet.fault(
+            (stated > 0) & (end[:, 0] > 0) & ~fits,
+            lambda at: f"the year contradicts the date: {stated[at]}, but dated in {end[at, 0]}",
+        )
 
     def _years(self, end: Ints, wanted: Mask, blocks: Ints, latest: dt.date) -> Ints:
         leap = np.column_stack([np.full(len(end), 2000), end[:, 1:]])
         day_of_year = (_calendar(leap) - np.datetime64("1999-12-31")).astype(np.int64)
-        years = infer_years(day_of_year[wanted], blocks[wanted], latest)
         dated = np.flatnonzero(end[:, 0] > 0)
         if len(dated) > wanted.sum():
             # Among dates that have years, one without lies near the row above it.
             above = dated[np.maximum(np.searchsorted(dated, np.flatnonzero(wanted)) - 1, 0)]
             gap = day_of_year[above] - day_of_year[wanted]
             near = end[above, 0] + np.round(gap / 366).astype(np.int64)
-            years = np.minimum(near, infer_years(day_of_year[wanted], np.arange(len(near)), latest))
-        stated = self.sheet.column("year").map(whole_number, np.int64)[wanted]
-        if self.sheet.has("election_date") or self.sheet.has("office"):
-            stated[:] = 0  # There the year is the election's.
-        for heading in self.sheet.grid.headings:
-            if heading.isdigit():
-                stated = np.where(stated > 0, stated, whole_number(heading))
-        return np.where((stated >= 1900) & (stated <= 2200), stated, years)
+            newest = infer_years(day_of_year[wanted], np.arange(len(near)), latest)
+            return np.where(near < newest, near, newest)
+        return infer_years(day_of_year[wanted], blocks[wanted], latest)
 
     def _days(self, parts: Ints) -> Days:
         days = _calendar(parts)
@@ -208,6 +262,20 @@ def shared_order(sheets: Sequence[Sheet], given: bool | None) -> bool | None:
     return shown.pop() if len(shown) == 1 else None
 
 
+def _nearer_a_year_on(end: Ints, turn: Mask) -> Mask:
+    """Where fieldwork over the new year is filed under its first day, as the rows beside show."""
+    others = np.flatnonzero(~turn & (end[:, 1] > 0))
+    if not len(others):
+        return np.zeros(len(end), dtype=bool)
+    after = np.searchsorted(others, np.arange(len(end)))
+    beside = _calendar(end)[others[np.clip([after - 1, after], 0, len(others) - 1)]]
+    now, later = (
+        np.abs(beside - _calendar(end + np.array([on, 0, 0]))).min(axis=0) for on in (0, 1)
+    )
+    nearer: Mask = (later < now) & (later < NEARBY)
+    return nearer
+
+
 def _calendar(parts: Ints) -> Days:
     months = ((parts[:, 0] - 1970) * 12 + parts[:, 1] - 1).astype("datetime64[M]")
     days: Days = months.astype("datetime64[D]") + (parts[:, 2] - 1).astype("timedelta64[D]")
@@ -216,10 +284,3 @@ def _calendar(parts: Ints) -> Days:
 
 def _bare(text: str) -> str:
     return "" if is_missing(text := without_time(text)) else text
-
-
-def _span(text: str, day_first: bool) -> Span | None:
-    try:
-        return parse_span(text, day_first)
-    except CellError:
-        return None

@@ -1,33 +1,27 @@
 """Finding a table's header, and what each of its columns holds."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from hustings.polls.ballot import Ballot
-from hustings.polls.cells import parse_population
+from hustings.polls.roles import DATE_ROLES, ROLES, find_roles
 from hustings.polls.slots import (
     THIRD_PARTY,
     Slot,
     find_slots,
-    first_cells,
     is_third,
     label_of,
     with_chosen,
 )
-from hustings.polls.vocabulary import VOCABULARY, clean, mentioned, role_of, squash
+from hustings.polls.vocabulary import clean, role_of
 from hustings.tables import Grid
+from hustings.tables.headers import squash
 
-ROLES = tuple(VOCABULARY["columns"])
-DATE_ROLES = ("end", "dates", "start", "published")
 # What `hustings polls --out` writes, besides the sides' shares.
 OWN_COLUMNS = frozenset(["id", "race", "pollster", "start", "end", "published", "other", "source"])
 TITLE_ROWS = 50
-LOOKS_LIKE: dict[str, Callable[[str], object]] = {
-    "office": lambda text: mentioned(text, "offices"),
-    "stage": lambda text: len(text) > 3 and mentioned(text, "stages"),
-    "population": parse_population,
-}
+MOST_HEADER_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -79,18 +73,28 @@ class Recogniser:
         return best
 
     def at(self, grid: Grid, position: int) -> Layout:
-        """The layout if the header is this row, or this row and the next together."""
-        upper = [clean(cell) for cell in grid.row(position)]
-        single = self._layout(grid, position + 1, upper)
-        if position + 1 == len(grid) or len(set(upper) - {""}) < 2:
-            return single
-        lower = [clean(cell) for cell in grid.row(position + 1)]
-        if any(re.search("[0-9]", cell) for cell in lower) or not any(lower):
-            return single
-        double = self._layout(grid, position + 2, list(map(self._joined, upper, lower)))
-        # A web table's header may go on into a row of party colours.
-        adds_nothing = all(cell in ("", above) for cell, above in zip(lower, upper, strict=True))
-        return double if adds_nothing or double.score > single.score else single
+        """The layout if the header starts at this row. It may go on into the next few."""
+        above = [clean(cell) for cell in grid.row(position)]
+        layout = self._layout(grid, position + 1, above)
+        if len(set(above) - {""}) < 2:
+            return layout
+        for below in range(position + 1, min(position + MOST_HEADER_ROWS, len(grid))):
+            lower = [clean(cell) for cell in grid.row(below)]
+            if not any(lower) or any(re.match(r"\W*[0-9]", cell) for cell in lower):
+                break
+            joined = [
+                header if cell == upper else self._joined(header, cell)
+                for header, upper, cell in zip(layout.headers, above, lower, strict=True)
+            ]
+            longer = self._layout(grid, below + 1, joined)
+            # A row of parties, or of their colours, adds nothing under the pollster or the dates.
+            adds = [cell not in ("", upper) for cell, upper in zip(lower, above, strict=True)]
+            under_roles = any(adds[at] for indexes in layout.roles.values() for at in indexes)
+            goes_on = layout.sourced and not under_roles and sum(adds) != 1
+            if longer.score < layout.score or (longer.score == layout.score and not goes_on):
+                break
+            layout, above = longer, lower
+        return layout
 
     def _joined(self, upper: str, lower: str) -> str:
         both = upper if lower in ("", upper) else f"{upper} {lower}".strip()
@@ -114,24 +118,13 @@ class Recogniser:
             if side in headers and keys[0] == "id":
                 chosen.setdefault(side, headers.index(side))
         free = [index for index, key in enumerate(keys) if key and index not in chosen.values()]
-        ranked = sorted((found, index) for index in free if (found := role_of(headers[index])))
-        roles: dict[str, list[int]] = {}
-        for (role, _), index in ranked:
-            roles.setdefault(role, []).append(index)
-        for role, names in VOCABULARY["vague_columns"].items():
-            vague = [index for index in free if keys[index] in map(squash, names)]
-            for index in vague if role not in roles else ():
-                if _looks_like(role, grid, index, top):
-                    roles.setdefault(role, [index])
-        for role in ("race", "n") if "office" in roles or "population" in roles else ():
-            taken = roles.get("office", []) + roles.get("population", [])
-            if len(roles.get(role, ())) > 1:
-                roles[role].sort(key=taken.__contains__)
+        roles = find_roles(grid, top, headers, free)
+        described = {index for role in ("embargo", "published") for index in roles.get(role, ())}
         roles |= {role: [index] for role, index in chosen.items() if role in ROLES}
         own = OWN_COLUMNS.issubset(keys)
         if own:
             roles["poll_id"] = [keys.index("id")]
-        spare = [index for index in free if not role_of(headers[index])]
+        spare = [index for index in free if not role_of(headers[index]) and index not in described]
         slots = with_chosen(self.ballot, find_slots(self.ballot, grid, top, headers, spare), chosen)
         if own:
             slots.append(Slot(keys.index("other"), THIRD_PARTY))
@@ -143,8 +136,3 @@ class Recogniser:
             name, party = (roles.get(role, [None])[0] for role in ("candidate", "party"))
             return Layout(top, headers, roles, [Slot(roles["share"][0], "", name, party)], True)
         return Layout(top, headers, roles, slots, own=own)
-
-
-def _looks_like(role: str, grid: Grid, index: int, top: int) -> bool:
-    cells = first_cells(grid, index, top)
-    return sum(bool(LOOKS_LIKE[role](cell)) for cell in cells) > len(cells) / 2

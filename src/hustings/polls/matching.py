@@ -94,7 +94,7 @@ def _note_near_misses(sheet: Sheet, ballot: Ballot, matches: Matches) -> None:
     for (race, label, _), match in matches.items():
         written = person(ballot.split(label)[0])
         for side in (0, 1) if match.standing.value and not is_namesake(written) else ():
-            candidate = ballot.election.candidate(race, ballot.sides[side])
+            candidate = ballot.candidate(race, side)
             unseen = (race, side) not in found
             if candidate and unseen and given_names(written, person(candidate.name)):
                 sheet.note(

@@ -4,7 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from hustings.polls.vocabulary import VOCABULARY, listed, words
+from hustings.polls.vocabulary import VOCABULARY, listed
+from hustings.tables.headers import words
 
 
 class Person(NamedTuple):

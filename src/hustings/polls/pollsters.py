@@ -10,15 +10,25 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
+from hustings.encoding import decode
 from hustings.errors import InputError
 from hustings.polls.ballot import Ballot
 from hustings.polls.races import tagged_district
-from hustings.polls.vocabulary import TAG, listed, load, meanings, squash, words
+from hustings.polls.vocabulary import TAG, listed, load, meanings
+from hustings.tables.headers import squash, words
 
 Aliases: TypeAlias = Mapping[str, Sequence[str]] | str | os.PathLike[str]
 
 MAX_POLLSTERS = 20_000
 MAX_ALIAS_BYTES = 5_000_000
+
+
+def check_count(pollsters: int) -> None:
+    if pollsters > MAX_POLLSTERS:
+        raise InputError(
+            f"The polls name {pollsters:,} pollsters, over the limit of {MAX_POLLSTERS:,}. "
+            'If the wrong column was taken, name the right one with --column pollster="HEADER".'
+        )
 
 
 def without_tags(name: str, ballot: Ballot) -> str:
@@ -101,7 +111,7 @@ def _checked(aliases: Aliases) -> Mapping[str, Sequence[str]]:
                 data = file.read(MAX_ALIAS_BYTES + 1)
             if len(data) > MAX_ALIAS_BYTES:
                 raise ValueError(f"it is over {MAX_ALIAS_BYTES / 1e6:g} MB")
-            aliases = tomllib.loads(data.decode("utf-8-sig"))
+            aliases = tomllib.loads(decode(data))
         except OSError as error:
             raise InputError(f"Cannot read {where}: {error.strerror}. Check the path.") from error
         except (ValueError, RecursionError) as error:

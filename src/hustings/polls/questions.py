@@ -45,6 +45,7 @@ class Questions(NamedTuple):
     other: Floats
     extras: Index
     matchup: NDArray[np.object_]
+    names_nominee: Mask
 
 
 def leave_out_notes(sheet: Sheet) -> None:
@@ -160,6 +161,9 @@ def read_questions(
             total(named | rivals) > 1, "not the nominees' matchup", "a nominee's share is missing"
         ).astype(object)[of_row],
     )
+    unmatched = (~matched & ~unknown)[question]
+    polled = np.bincount(answers.label.codes[unmatched], minlength=len(answers.label.texts))
+    sheet.unmatched.update(dict(zip(answers.label.texts, polled.tolist(), strict=True)))
     nameless = answers.label.map(THIRD_PARTY.__eq__, bool)
     sheet.leave_out(
         (jungle & (total(nameless) > 0))[of_row], "a jungle primary without every candidate's party"
@@ -175,7 +179,10 @@ def read_questions(
             f"some polls of {', '.join(races)} have several candidates of one party, "
             "whose shares were summed."
         )
-    return Questions(of_row, race, sides, other.round(10), total(named) - 2, matchup)
+    personal = answers.label.map(lambda label: bool(ballot.split(label)[0]), bool)
+    personal &= answers.label.map(lambda label: "generic" not in label.casefold(), bool)
+    by_name = total(personal & (standing == Standing.NOMINEE.value)) > 0
+    return Questions(of_row, race, sides, other.round(10), total(named) - 2, matchup, by_name)
 
 
 def _as_fractions(answers: Answers) -> Floats:

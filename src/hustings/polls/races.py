@@ -8,22 +8,16 @@ from hustings.elections import NATION, Election
 from hustings.elections.countries import place_names
 from hustings.errors import did_you_mean
 from hustings.polls.cells import CellError, whole_number
-from hustings.polls.vocabulary import (
-    TAG,
-    VOCABULARY,
-    listed,
-    meanings,
-    phrases,
-    spellings,
-    squash,
-    words,
-)
+from hustings.polls.vocabulary import TAG, VOCABULARY, listed, meanings, phrases, spellings
+from hustings.tables.headers import squash, words
 from hustings.tables.numbers import is_blank
 
 NOT_HELD = "no such race in this election"
 NO_DISTRICT = "a whole state, not one of its districts"
 OTHER_SEAT = "another of the state's seats"
 SEATS_IN_HOUSE = 435
+OFFICE_LETTERS = {"h": "house", "s": "senate", "g": "governor", "p": "president"}
+YEAR = re.compile(r"(?<![0-9])(19|20|21)[0-9]{2}(?![0-9])")
 CLASSES = {"i": 1, "ii": 2, "iii": 3, "1": 1, "2": 2, "3": 3}
 
 
@@ -35,6 +29,8 @@ class Place(NamedTuple):
     seat_class: int = 0
     special: bool = False
     office: str = ""
+    year: int = 0
+    primary: bool = False
 
 
 @cache
@@ -61,6 +57,9 @@ def parse_place(text: str) -> Place:
 
     >>> parse_place("N.H.").state, parse_place("Maine CD-2")[:2], parse_place("AK-AL")[:2]
     ('NH', ('ME', 2), ('AK', 1))
+    >>> code = parse_place("2026-H-PA-07")
+    >>> code.year, code.office, code.state, code.district
+    (2026, 'house', 'PA', 7)
     """
     if code := _places().get(squash(text)):
         return Place(code[:2], whole_number(code))
@@ -68,16 +67,30 @@ def parse_place(text: str) -> Place:
     text = text.replace(seat[0], " ") if seat else text
     # What follows may name the candidates: "Ohio Senate: Ryan vs. Vance".
     text = re.sub(r"['’]s\b|(:|\s[-–]\s).*\bvs?\b.*", "", text, flags=re.IGNORECASE)
+    text = re.sub(r"(?<![A-Za-z])([A-Z]{2})((?i:sen|gov|pres))(?![a-z])", r"\1 \2", text)
     spelled, found = phrases(words(text), _numbers())
     numbers = [int(word) for word in (*spelled, *found) if word.isdigit() and len(word) < 4]
     offices, found = phrases([word for word in found if not word.isdigit()], meanings("offices"))
     special = "special" in found
-    state, at_large = _state([word for word in found if word != "special"])
+    found = [word for word in found if word != "special"]
+    # A compound code may give the office as one letter, and a primary's name has its party.
+    letters = [word for word in found if word in OFFICE_LETTERS and " " not in text]
+    primary = [word for word in found if len(word) > 2 and _marks_primary(word)]
+    state, at_large = _state([word for word in found if word not in letters + primary])
+    if not state:
+        (state, at_large), letters, primary = _state(found), [], []
+    office = next(iter(offices + [OFFICE_LETTERS[letter] for letter in letters]), "")
     if not state and "generic" in words(text):
         state = NATION
     district = (numbers[0] or 1) if numbers else int(at_large)
+    district = 0 if office in ("senate", "governor") else district
     seat_class = CLASSES[seat[1].casefold()] if seat else 0
-    return Place(state, district, seat_class, special, offices[0] if offices else "")
+    year = int(stated[0]) if (stated := YEAR.search(text)) else 0
+    return Place(state, district, seat_class, special, office, year, bool(primary))
+
+
+def _marks_primary(word: str) -> bool:
+    return meanings("parties").get(word) in ("dem", "rep") or word in listed("stages", "primary")
 
 
 def tagged_district(pollster: str) -> str:
@@ -132,8 +145,8 @@ class RaceFinder:
                 self._at.setdefault(place.state, []).append(code)
 
     def place(self, text: str) -> Place:
-        """The place in a race cell, where a blank or a dash is the nation."""
-        if is_blank(text):
+        """The place in a race cell, where a blank, a dash or a bare year is the nation."""
+        if is_blank(text) or YEAR.fullmatch(text):
             return Place(NATION)
         written = parse_place(text)
         if self.election.office == "president" and words(text)[-1:] in (("large",), ("al",)):

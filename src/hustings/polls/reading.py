@@ -12,21 +12,25 @@ import pandas as pd
 
 from hustings.elections import NATION, Election, find_race, load_election
 from hustings.errors import InputError, did_you_mean
-from hustings.polls import storage
+from hustings.polls import conflicts, storage
 from hustings.polls.ballot import Ballot
 from hustings.polls.cells import CellError
 from hustings.polls.collection import Polls
 from hustings.polls.fieldwork import shared_order
-from hustings.polls.layout import ROLES, Recogniser
+from hustings.polls.layout import Recogniser
 from hustings.polls.pollsters import Aliases, Pollsters
+from hustings.polls.publication import NEVER, NOT_YET
 from hustings.polls.races import RaceFinder
+from hustings.polls.roles import ROLES
 from hustings.polls.sections import check_mapped, find_sheets
+from hustings.polls.sheet import row_list
 from hustings.polls.surveys import gather_surveys
 from hustings.polls.versions import Reading, read_versions
 from hustings.tables import Source, read_grids, source_name
 from hustings.wording import count
 
 MOST_FAULTS_SHOWN = 100
+MOST_NAMES_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -89,11 +93,11 @@ def read_polls(
         gathered.add(file, Recogniser(ballot, mapped, unwanted), reading)
     if gathered.headers:
         check_mapped(Recogniser(ballot, mapped, ()), gathered.headers, " or ".join(gathered.names))
+    polls = gathered.polls(election, pollsters, any_contest)
     if gathered.faults and not skip_bad:
         raise InputError(_list_faults(gathered.faults))
-    polls = gathered.polls(election, pollsters, any_contest)
     if not len(polls) and not allow_empty:
-        raise InputError(_why_empty(polls, election, gathered.names))
+        raise InputError(_why_empty(polls, election, gathered))
     return polls
 
 
@@ -108,6 +112,7 @@ class _Gathered:
         self.headers: list[str] = []
         self.names: list[str] = []
         self.unusable: list[str] = []
+        self.unmatched: Counter[str] = Counter()
         self.size = 0
 
     def add(self, file: PollFile, recogniser: Recogniser, reading: Reading) -> None:
@@ -130,6 +135,7 @@ class _Gathered:
             self.versions += [versions] if len(versions) else []
             self.size += len(versions)
             self.notes += sheet.notes
+            self.unmatched += sheet.unmatched
             self.headers += sheet.layout.headers
         order = {grid.name: number for number, grid in enumerate(grids)}
         ledger = pd.concat(rows)
@@ -140,6 +146,7 @@ class _Gathered:
     def polls(self, election: Election, pollsters: Pollsters, any_contest: bool) -> Polls:
         rows = pd.concat(self.rows or [storage.empty(storage.ROWS)], ignore_index=True)
         versions = storage.empty(storage.VERSIONS)
+        unsaid: dict[str, tuple[str, ...]] = {}
         notes = self.notes + [
             f"{name} has no usable poll of this election." for name in self.unusable
         ]
@@ -148,16 +155,38 @@ class _Gathered:
             self.versions.clear()
             _check_one_office(versions, election)
             versions = gather_surveys(versions, pollsters)
-            moved = np.append(np.argsort(versions.index), -1)
-            rows["version"] = moved[rows["version"]]
+            disputes = list(conflicts.find_disputes(versions))
+            notes += conflicts.dispute_notes([each for each in disputes if not each.grave])
+            versions = self._without_unusable(versions, rows, disputes)
             notes += [] if any_contest else _late_entries(versions, election)
+            for source, races in versions[versions["office_unsaid"]].groupby("source")["race"]:
+                unsaid[str(source)] = tuple(sorted(races.unique()))
         return Polls(
             election.name,
             election.sides,
             storage.typed(versions, storage.VERSIONS),
             storage.typed(rows, storage.ROWS),
             tuple(dict.fromkeys(notes)),
+            office_unsaid=unsaid,
         )
+
+    def _without_unusable(
+        self, versions: pd.DataFrame, rows: pd.DataFrame, disputes: list[conflicts.Dispute]
+    ) -> pd.DataFrame:
+        """Drop the versions that are disputed or held back, and point `rows` at those left."""
+        grave = {each.survey: conflicts.fault(each) for each in disputes if each.grave}
+        self.faults += [
+            (row.source, row.row, grave[each.survey])
+            for each in disputes
+            for row in (each.one, each.other)
+            if each.grave
+        ]
+        reasons = versions["survey"].map(grave).astype(object)
+        reasons = reasons.mask(versions["available"] == NEVER, NOT_YET)
+        rows["reason"] = rows["version"].map(reasons).fillna(rows["reason"])
+        versions = versions[reasons.isna()]
+        rows["version"] = versions.index.get_indexer(pd.Index(rows["version"]))
+        return versions
 
 
 def _rows(source: str, positions: np.ndarray, reasons: object, places: object) -> pd.DataFrame:
@@ -243,8 +272,7 @@ def _list_faults(faults: list[tuple[str, int, str]]) -> str:
     for source, row, fault in dict.fromkeys(faults):
         rows.setdefault((source, fault), []).append(row)
     lines = [
-        f"  {source}, row{'s' * (len(found) > 1)} {', '.join(map(str, found[:MOST_FAULTS_SHOWN]))}"
-        f"{', ...' * (len(found) > MOST_FAULTS_SHOWN)}: {fault}"
+        f"  {source}, {row_list(sorted(found), MOST_FAULTS_SHOWN)}: {fault}"
         for (source, fault), found in rows.items()
     ]
     if len(lines) > MOST_FAULTS_SHOWN:
@@ -261,14 +289,21 @@ def _list_faults(faults: list[tuple[str, int, str]]) -> str:
     )
 
 
-def _why_empty(polls: Polls, election: Election, names: list[str]) -> str:
+def _why_empty(polls: Polls, election: Election, gathered: _Gathered) -> str:
     account = zip(polls.account["rows"], polls.account["reason"], strict=True)
     reasons = "; ".join(f"{reason} ({count(rows, 'row')})" for rows, reason in account)
     why = f"Left out: {reasons}." if reasons else "There are no rows below the header."
     hints = "".join(f" {note}" for note in polls.notes[:3] if "no usable poll" not in note)
     if "nominee" in reasons and all(election.candidate(NATION, side) for side in election.sides):
         why += f" The nominees are {' and '.join(election.label(NATION, s) for s in polls.sides)}."
-    files = " or ".join(dict.fromkeys(names))
+    found = [name[:40] for name, _ in gathered.unmatched.most_common() if name]
+    if found:
+        why += f" The names found are: {', '.join(found[:MOST_NAMES_SHOWN])}"
+        why += ", ..." if found[MOST_NAMES_SHOWN:] else "."
+    elsewhere = polls.ledger["reason"].dropna().str.extract("office: a matchup of (.*)")[0].dropna()
+    if len(elsewhere):
+        why += f" The candidates are those of {elsewhere.iloc[0]}."
+    files = " or ".join(dict.fromkeys(gathered.names))
     return (
         f"No usable poll of {polls.election} is in {files}. {why}{hints} "
         "Check that the file and the election belong together."

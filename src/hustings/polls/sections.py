@@ -10,9 +10,10 @@ from hustings.elections import NATION
 from hustings.errors import InputError, did_you_mean
 from hustings.polls.layout import Layout, Recogniser
 from hustings.polls.sheet import Sheet
-from hustings.polls.slots import side_of
-from hustings.polls.vocabulary import clean, role_of, squash
+from hustings.polls.slots import first_cells, side_of
+from hustings.polls.vocabulary import clean, role_of
 from hustings.tables import Grid, limits
+from hustings.tables.headers import squash
 
 HEADER = "a header"
 
@@ -95,9 +96,12 @@ def _what_is_missing(grid: Grid, layout: Layout, recogniser: Recogniser) -> str:
         lacks.append("the dates")
         options.append("dates")
     if not layout.has_shares:
-        if "share" in layout.roles or "candidate" in layout.roles:
-            options.append("candidate" if "share" in layout.roles else "share")
-            lacks.append(f"each row's {options[-1]}")
+        if "share" in layout.roles:
+            options.append("candidate")
+            lacks.append("each row's candidate")
+        elif _lists_sides(grid, layout, recogniser):
+            options.append("share")
+            lacks.append("each row's share")
         else:
             found = {side_of(recogniser.ballot, slot.label) for slot in layout.slots}
             sides = [side for side in election.sides if side not in found]
@@ -109,6 +113,16 @@ def _what_is_missing(grid: Grid, layout: Layout, recogniser: Recogniser) -> str:
         f"{grid.name} has no column that is recognised as {' or '.join(lacks)}. Its columns "
         f"(row {layout.top}) are: {', '.join(headers[:60])}. If it has {election.name} polls, "
         f"say which with {flags} (columns= in Python)."
+    )
+
+
+def _lists_sides(grid: Grid, layout: Layout, recogniser: Recogniser) -> bool:
+    """Whether the rows are candidates': a column headed "Name" may hold anything."""
+    ballot = recogniser.ballot
+    return any(
+        squash(layout.headers[index]) != "name"
+        or any(map(ballot.names_nominee, first_cells(grid, index, layout.top)))
+        for index in layout.roles.get("candidate", [])
     )
 
 

@@ -1,5 +1,6 @@
 """The rows below one header, and the verdict on each as reading goes on."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,15 +11,18 @@ from numpy.typing import DTypeLike, NDArray
 from hustings.polls.cells import CellError
 from hustings.polls.layout import Layout
 from hustings.polls.vocabulary import clean
-from hustings.tables import Column, Grid
+from hustings.tables import Column, Grid, error_fault, is_error
 
 Mask = NDArray[np.bool_]
+
+MOST_ROWS_NOTED = 20
 
 
 class Sheet:
     """A row keeps the first reason for leaving it out, and the first fault found in it.
 
     A reason outranks a fault: a mistyped date in a poll of another contest stops nothing.
+    But no reason can be read from a row whose cells are out of place or are error values.
     """
 
     def __init__(self, grid: Grid, layout: Layout, positions: NDArray[np.intp]) -> None:
@@ -29,7 +33,10 @@ class Sheet:
         self.faults = np.full(len(positions), "", dtype=object)
         self.left_out = np.zeros(len(positions), dtype=bool)
         self.faulty = np.zeros(len(positions), dtype=bool)
+        self._garbled = np.zeros(len(positions), dtype=bool)
         self.notes: list[str] = []
+        # The names in the questions that are not the nominees' matchup.
+        self.unmatched: Counter[str] = Counter()
         self._cleaned: dict[int, Column] = {}
         self._verbatim: dict[int, Column] = {}
 
@@ -44,8 +51,13 @@ class Sheet:
         if index is None:
             return Column.constant("", len(self))
         if index not in self._cleaned:
-            self._cleaned[index] = self.grid.column(index, self.positions).rewrite(clean)
+            self._cleaned[index] = self._read(index).rewrite(clean)
         return self._cleaned[index]
+
+    def _read(self, index: int) -> Column:
+        cells, header = self.grid.column(index, self.positions), self.layout.headers[index]
+        self.garble(cells.map(is_error, bool), lambda at: error_fault(cells[at], header))
+        return cells
 
     def column(self, role: str) -> Column:
         return self.at(self.layout.roles.get(role, [None])[0])
@@ -57,7 +69,7 @@ class Sheet:
         """A role's columns uncleaned, which is quicker for ids; blanks if there are none."""
         indexes = self.layout.roles.get(role, [])
         for index in set(indexes) - set(self._verbatim):
-            self._verbatim[index] = self.grid.column(index, self.positions)
+            self._verbatim[index] = self._read(index)
         return [self._verbatim[index] for index in indexes] or [self.at(None)]
 
     def where(self, position: int) -> str:
@@ -66,8 +78,13 @@ class Sheet:
     def note(self, sentence: str) -> None:
         self.notes.append(f"{self.grid.name}: {sentence}")
 
+    def note_rows(self, rows: Mask, sentence: str) -> None:
+        """A note on some rows. It gives their numbers alone, as they may not be published yet."""
+        if rows.any():
+            self.notes.append(f"{self.grid.name}, {row_list(self.positions[rows] + 1)}: {sentence}")
+
     def leave_out(self, rows: Mask, reason: str | NDArray[np.object_]) -> None:
-        rows = rows & ~self.left_out
+        rows = rows & ~self.left_out & ~self._garbled
         self.reasons[rows] = reason if isinstance(reason, str) else reason[rows]
         self.left_out |= rows
 
@@ -75,6 +92,11 @@ class Sheet:
         rows = rows & ~self.faulty & ~self.left_out
         self.faults[rows] = [message(position) for position in np.flatnonzero(rows).tolist()]
         self.faulty |= rows
+
+    def garble(self, rows: Mask, message: Callable[[int], str]) -> None:
+        """A fault that no later reason outranks."""
+        self.fault(rows, message)
+        self._garbled |= rows & ~self.left_out
 
     def parse(
         self, column: Column, parse: Callable[[str], Any], blank: Any, dtype: DTypeLike
@@ -93,6 +115,15 @@ class Sheet:
         if errors:
             self.fault(column.map(errors.__contains__, bool), lambda at: errors[column[at]])
         return values
+
+
+def row_list(rows: Sequence[int] | NDArray[np.intp], most: int = MOST_ROWS_NOTED) -> str:
+    """
+    >>> row_list([4]), row_list([4, 5, 9], most=2)
+    ('row 4', 'rows 4, 5 and 1 more')
+    """
+    more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
+    return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:most]))}{more}"
 
 
 def group_codes(*keys: NDArray[Any]) -> NDArray[np.intp]:

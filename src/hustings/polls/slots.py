@@ -9,8 +9,9 @@ import numpy as np
 from hustings.polls.ballot import Ballot
 from hustings.polls.cells import is_missing
 from hustings.polls.people import person
-from hustings.polls.vocabulary import clean, listed, role_of, squash, words
+from hustings.polls.vocabulary import clean, listed, role_of
 from hustings.tables import Grid
+from hustings.tables.headers import squash, words
 
 THIRD_PARTY = "third party"
 
@@ -59,7 +60,7 @@ def find_slots(
     free = [
         index
         for index in free
-        if not never.intersection(_header_words(headers[index]))
+        if not never.intersection(header_words(headers[index]))
         or (
             ballot.names_nominee(headers[index].partition(" (")[0])
             and never.isdisjoint(person(headers[index]).names[:-1])
@@ -68,7 +69,7 @@ def find_slots(
     if numbered := _numbered_slots(headers, free):
         return numbered
     labels = {index: label for index in free if (label := label_of(ballot, headers[index]))}
-    raw = [at for at in labels if listed("shares", "raw") & set(_header_words(headers[at]))]
+    raw = [at for at in labels if listed("shares", "raw") & set(header_words(headers[at]))]
     if len(raw) > 1:
         labels = {index: labels[index] for index in raw}
     if {ballot.party(label) for label in labels.values()} >= set(ballot.sides):
@@ -92,7 +93,7 @@ def find_slots(
     }
     slots = []
     for index, label in sorted(labels.items()):
-        if not _holds_names(grid, index, top):
+        if not holds_names(grid, index, top):
             slots.append(Slot(index, label, names.get(ballot.party(label))))
         elif _before_shares(headers, index):
             slots.append(Slot(index + 1, label, index))
@@ -144,7 +145,7 @@ def _alike(ballot: Ballot, headers: list[str], free: list[int]) -> dict[int, str
     """Two headers that differ only in a nominee's name, as `q1_harris` and `q1_trump` do."""
     shapes: dict[tuple[str, ...], dict[int, str]] = {}
     for index in free:
-        found = _header_words(headers[index])
+        found = header_words(headers[index])
         for at, word in enumerate(found):
             if len(word) > 2 and ballot.names_nominee(word) and "_" in headers[index]:
                 shapes.setdefault((*found[:at], "", *found[at + 1 :]), {})[index] = word
@@ -152,7 +153,7 @@ def _alike(ballot: Ballot, headers: list[str], free: list[int]) -> dict[int, str
     return pairs[0] if len(pairs) == 1 else {}
 
 
-def _header_words(header: str) -> tuple[str, ...]:
+def header_words(header: str) -> tuple[str, ...]:
     return words(_spaced(header))
 
 
@@ -179,7 +180,7 @@ def _numbered_slots(headers: list[str], free: list[int]) -> list[Slot]:
     """Columns such as `cand1_name`, `cand1_party` and `cand1_pct`."""
     parts: dict[str, dict[str, int]] = {}
     for index in free:
-        found = _header_words(headers[index])
+        found = header_words(headers[index])
         numbers = [word for word in found if word.isdigit()]
         if len(numbers) != 1:
             continue
@@ -202,6 +203,6 @@ def first_cells(grid: Grid, index: int, top: int) -> list[str]:
     return [cell for cell in cells if not is_missing(cell)]
 
 
-def _holds_names(grid: Grid, index: int, top: int) -> bool:
+def holds_names(grid: Grid, index: int, top: int) -> bool:
     cells = first_cells(grid, index, top)
     return bool(cells) and sum(not re.search("[0-9]", cell) for cell in cells) > 0.8 * len(cells)

@@ -13,8 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from hustings.errors import InputError
-from hustings.polls.pollsters import MAX_POLLSTERS, Pollsters, akin, name_key
+from hustings.polls.pollsters import Pollsters, akin, check_count, name_key
 from hustings.polls.sheet import firsts, group_codes
 
 Index = NDArray[np.intp]
@@ -25,6 +24,8 @@ COMPARED = 24
 # One file may round the shares that another gives in full.
 ROUNDING = 0.0051
 SIMILAR_SIZE = 0.1
+# A weekly poll may repeat its size and its figures by chance.
+LONGEST_SHIFT = 6
 DIFFERENT, UNRELATED, LIKELY, SAME_SAMPLE, SAME_ID = range(-1, 4)
 
 
@@ -43,6 +44,7 @@ class Version(NamedTuple):
     first: float
     second: float
     extras: int
+    client: str
 
 
 def gather_surveys(versions: pd.DataFrame, pollsters: Pollsters) -> pd.DataFrame:
@@ -51,11 +53,7 @@ def gather_surveys(versions: pd.DataFrame, pollsters: Pollsters) -> pd.DataFrame
     They are sorted by survey, and within a survey by preference. The index is kept.
     """
     spelling, spellings = pd.factorize(versions["pollster"], sort=True)
-    if len(spellings) > MAX_POLLSTERS:
-        raise InputError(
-            f"The polls name {len(spellings):,} pollsters, over the limit of {MAX_POLLSTERS:,}. "
-            'If the wrong column was taken, name the right one with --column pollster="HEADER".'
-        )
+    check_count(len(spellings))
     names = np.array([pollsters.listed(name) or name for name in spellings], dtype=object)
     firms, keys = pd.factorize(np.array([name_key(name) for name in names], object), sort=True)
     firm = firms[spelling]
@@ -77,14 +75,13 @@ def gather_surveys(versions: pd.DataFrame, pollsters: Pollsters) -> pd.DataFrame
         id=ids.take(survey).array,
         pollster=pd.array(name_of, dtype="str").take(firm[founder]),
     )
-    return _dated_by_other_files(versions).take(np.lexsort((rank, place)))
+    return _dated_by_other_rows(versions).take(np.lexsort((rank, place)))
 
 
-def _dated_by_other_files(versions: pd.DataFrame) -> pd.DataFrame:
-    """Where one file does not say when a survey came out, it was when another file says."""
-    undated = versions.groupby(["survey", "source"])["published"].transform("min").isna()
+def _dated_by_other_rows(versions: pd.DataFrame) -> pd.DataFrame:
+    """Where a row does not say when its survey came out, it was when another row says."""
     first_out = versions.groupby("survey")["published"].transform("min")
-    published = versions["published"].mask(undated, first_out.clip(lower=versions["end"]))
+    published = versions["published"].fillna(first_out.clip(lower=versions["end"]))
     return versions.assign(published=published, available=published.fillna(versions["end"]))
 
 
@@ -95,6 +92,10 @@ def _sorted_codes(texts: "pd.Series[Any]") -> Index:
 def _preference(versions: pd.DataFrame, firm: Index, spelling: Index) -> Index:
     """Each version's place in the order of preference, which the order of rows plays no part in."""
     column = {name: cells.to_numpy() for name, cells in versions.items() if cells.dtype.kind != "O"}
+    # Figures that first came out later are a revision.
+    race = pd.factorize(versions["race"])[0]
+    figures = group_codes(race, firm, column["end"], column["first"], column["second"])
+    first_out = versions["published"].groupby(figures).transform("min").fillna(versions["end"])
     keys = [
         pd.Index(POPULATIONS).get_indexer(pd.Index(versions["population"])),
         -column["round"],
@@ -102,6 +103,7 @@ def _preference(versions: pd.DataFrame, firm: Index, spelling: Index) -> Index:
         column["one_day"],
         np.isnat(column["published"]),
         column["extras"],
+        -first_out.to_numpy("datetime64[D]").view(np.int64),
         -np.nan_to_num(column["n"]),
         -np.round(column["first"] + column["second"], 6),
         # What follows only breaks ties, without favouring a side.
@@ -144,6 +146,7 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
         first,
         second,
         extras,
+        versions["client"].to_numpy(),
     ]
     copies = group_codes(race, *fields)
     original = firsts(copies)
@@ -151,6 +154,7 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
     blocks: list[tuple[Callable[[Version, Version], int], Index, Index | None]] = [
         (_same_firm_and_day, group_codes(race, firm, end), None),
         (_under_another_name, group_codes(race, end, figures), firm),
+        (_shifted, _fingerprints(race, firm, end, n, population, first, second), None),
     ]
     if source.any():
         blocks += [
@@ -182,6 +186,21 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
     return founder[copies]
 
 
+def _fingerprints(race: Index, firm: Index, end: Index, *figures: NDArray[Any]) -> Index:
+    """A number shared by the versions that are too alike for chance, whatever their dates.
+
+    `figures` are the size, the population and the shares. A tracker gives the same size day after
+    day, so a size shows nothing once its firm has used it for other figures on another day.
+    """
+    n, _, *shares = figures
+    sizes, results = group_codes(firm, n), group_codes(*shares)
+    first_use = firsts(sizes)[sizes]
+    reused = pd.Series((results != results[first_use]) & (end != end[first_use]))
+    telling = (n % 25 != 0) & ~reused.groupby(sizes).cummax().to_numpy()
+    telling |= (n > 0) & np.all([np.round(share * 1000) % 5 != 0 for share in shares], axis=0)
+    return group_codes(race, firm, *figures, np.where(telling, -1, np.arange(len(n))))
+
+
 def _shared(key: Index, varied: Index | None) -> Index:
     """`key`, or -1 where no other version has it (with another value of `varied`)."""
     members = key if varied is None else key[firsts(group_codes(key, varied))]
@@ -199,6 +218,10 @@ def _walk(
 
 def _same_shares(one: Version, other: Version) -> bool:
     return abs(one.first - other.first) < ROUNDING and abs(one.second - other.second) < ROUNDING
+
+
+def _same_figures(one: Version, other: Version) -> bool:
+    return (one.n, one.first, one.second) == (other.n, other.first, other.second)
 
 
 def _unusual(n: float) -> bool:
@@ -221,7 +244,9 @@ def _same_firm_and_day(one: Version, other: Version) -> int:
         # One sample gets two ids if it was asked with more candidates, or was entered twice.
         twice = _same_shares(one, other) and _unusual(one.n)
         again = same_sample and one.n and (twice or one.extras != other.extras) and not one.own
-        return SAME_SAMPLE if again and one.start == other.start else DIFFERENT
+        if one.start == other.start and again:
+            return SAME_SAMPLE
+        return LIKELY if one.start == other.start and _two_populations(one, other) else DIFFERENT
     if one.start != other.start and not (one.one_day or other.one_day):
         if same_file:
             return LIKELY if same_sample and _same_shares(one, other) else DIFFERENT
@@ -241,6 +266,24 @@ def _same_firm_and_day(one: Version, other: Version) -> int:
     return LIKELY if similar or _same_shares(one, other) else UNRELATED
 
 
+def _two_populations(one: Version, other: Version) -> bool:
+    """Whether these are one survey's voters and adults, say, which some files list as two polls."""
+    wider, narrower = (one, other) if one.population > other.population else (other, one)
+    return (
+        wider.population > narrower.population >= 0
+        and (narrower.n <= wider.n or not wider.n)
+        and (one.client == other.client or not (one.client and other.client))
+        and not one.own
+    )
+
+
+def _shifted(one: Version, other: Version) -> int:
+    """A copy may be dated in another time zone, or by its release."""
+    if one.own and other.own:
+        return UNRELATED
+    return LIKELY if 0 < abs(one.end - other.end) <= LONGEST_SHIFT else UNRELATED
+
+
 def _under_another_name(one: Version, other: Version) -> int:
     if one.firm == other.firm or _told_apart(one, other) or not akin(one.firm, other.firm):
         return UNRELATED
@@ -257,7 +300,7 @@ def _under_another_name(one: Version, other: Version) -> int:
 def _dated_differently(one: Version, other: Version) -> int:
     """A file with one date for each poll may give any day of the fieldwork."""
     if one.source == other.source:
-        return UNRELATED if one.end == other.end else DIFFERENT
+        return UNRELATED if one.end == other.end or _same_figures(one, other) else DIFFERENT
     single, ranged = (one, other) if one.one_day else (other, one)
     within = single.one_day and ranged.start <= single.end <= ranged.end
     if within and one.poll_id and one.poll_id == other.poll_id:

@@ -5,9 +5,12 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import Any
+
+from hustings.tables import ColumnRoles
+from hustings.tables.headers import squash, words
 
 LONGEST_CELL = 300
 TAG = re.compile(r"\(([^()]*)\)")
@@ -29,6 +32,7 @@ def load(file: str) -> dict[str, Any]:
 
 
 VOCABULARY: dict[str, dict[str, list[str]]] = load("vocabulary.toml")
+role_of = ColumnRoles(VOCABULARY["columns"], filler=VOCABULARY["headers"]["filler"]).role_of
 
 
 def clean(text: str) -> str:
@@ -44,22 +48,6 @@ def clean(text: str) -> str:
         text = html.unescape(text)
     text = unicodedata.normalize("NFKC", ASIDES.sub("", INVISIBLE.sub("", text)))
     return DEFUSED.sub("", " ".join(text.split()))
-
-
-@lru_cache(maxsize=1 << 15)
-def words(text: str) -> tuple[str, ...]:
-    """Runs of letters or of digits, without case, accents or apostrophes.
-
-    >>> words("O’Rourke (TX16)")
-    ('orourke', 'tx', '16')
-    """
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return tuple(re.findall(r"[0-9]+|[^\W\d_]+", plain))
-
-
-def squash(text: str) -> str:
-    """The form in which names are compared: `Start.Date` and `start_date` are both `startdate`."""
-    return "".join(words(text)) or text.strip()
 
 
 @cache
@@ -95,28 +83,3 @@ def phrases(found: Sequence[str], known: Mapping[str, str]) -> tuple[list[str], 
 def mentioned(text: str, section: str) -> list[str]:
     """What `text` mentions from one section."""
     return phrases(words(text), meanings(section))[0]
-
-
-@cache
-def _role_names() -> dict[str, tuple[str, int]]:
-    columns = VOCABULARY["columns"].items()
-    return {
-        squash(name): (role, rank) for role, names in columns for rank, name in enumerate(names)
-    }
-
-
-def role_of(header: str) -> tuple[str, int] | None:
-    """A header's role, and its rank among that role's headers. Asides in brackets may go.
-
-    >>> [role_of(header)[0] for header in ("Polling firm/Link", "poll_start_dt", "%.1")]
-    ['pollster', 'start', 'share']
-    """
-    names = _role_names()
-    # pandas numbers a repeated header, as in "%.1".
-    bare = re.sub(r"(?<=%)\.[0-9]+$", "", TAG.sub("", header))
-    if found := names.get(squash(header)) or names.get(squash(bare)):
-        return found
-    first = words(bare.partition("/")[0])
-    plain = [word for word in first if word not in listed("headers", "filler")]
-    found = names.get("".join(first)) or names.get("".join(plain))
-    return found and (found[0], found[1] + len(names))

@@ -1,9 +1,19 @@
-"""The years of dates that are written without one."""
+"""The years and months that a table keeps apart from its dates, or leaves to be inferred."""
 
 import datetime as dt
+import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hustings.polls.cells import is_missing
+from hustings.polls.dates import length, read_span
+from hustings.polls.races import YEAR
+from hustings.polls.sheet import Sheet, as_column, distinct
+from hustings.polls.vocabulary import VOCABULARY
+from hustings.tables import Column
 
 Ints = NDArray[np.int64]
 
@@ -13,6 +23,102 @@ DISORDER = 21
 USUAL_GAP = 120
 FEWEST_STEPS = 4
 WELL_POLLED = 10
+MOST_DIVIDERS = 5000
+ONLY_DAYS = re.compile(r"[0-9]{1,2}(st|nd|rd|th)?( ?[-–—] ?[0-9]{1,2}(st|nd|rd|th)?)?")
+SHORT_DATE = re.compile(r"(?<![0-9./])([0-9]{2})([./-])([0-9]{1,2}|[A-Za-z]{3})\2([0-9]{1,2})\b")
+
+
+def gives_polls_years(sheet: Sheet) -> bool:
+    """Whether the year column is the poll's. A plain "Year" beside an office is the election's."""
+    beside = sheet.has("election_date") or sheet.has("office")
+    return sheet.has("year") and (sheet.has("cycle") or not (beside and is_plain_year(sheet)))
+
+
+def is_plain_year(sheet: Sheet) -> bool:
+    return all(sheet.layout.headers[at].isalpha() for at in sheet.layout.roles.get("year", ()))
+
+
+def year_cells(sheet: Sheet, role: str) -> Ints:
+    """The year in each of a role's cells, or 0."""
+
+    def year(text: str) -> int:
+        if short := re.fullmatch(r"['’]?([0-9]{2})(\.0)?", text):
+            return int(short[1]) + (2000 if int(short[1]) < 69 else 1900)
+        return int(found[0]) if len(text) < 12 and (found := YEAR.search(text)) else 0
+
+    return sheet.column(role).map(year, np.int64)
+
+
+def years_above(sheet: Sheet, stated: Ints) -> Ints:
+    """For each row, the last year given: in a heading, a row of its own or the year column."""
+    years = np.concatenate([[0], stated])
+    title = set(sheet.grid.row(max(sheet.layout.top - 2, 0))) - {""}
+    for heading in filter(YEAR.fullmatch, (*sheet.grid.headings, *title)):
+        years[0] = int(heading)
+    for at in np.flatnonzero(sheet.left_out)[:MOST_DIVIDERS].tolist():
+        texts = set(sheet.grid.row(int(sheet.positions[at]))) - {""}
+        if len(texts) == 1 and YEAR.fullmatch(text := texts.pop()):
+            years[at + 1] = int(text)
+    return _filled_down(years, years > 0)[1:]
+
+
+def _filled_down(values: NDArray[Any], given: NDArray[np.bool_]) -> NDArray[Any]:
+    return values[np.maximum.accumulate(np.where(given, np.arange(len(values)), 0))]
+
+
+def with_months(days: Column, months: Column) -> Column:
+    """Cells that give only days, such as "13-15", joined to the month in a column of its own."""
+    if not any(months.texts):
+        return days
+    given = months.map(lambda text: not is_missing(text), bool)
+    pairs, groups = distinct([days, Column(months.texts, _filled_down(months.codes, given))])
+    names = dict(enumerate(VOCABULARY["dates"]["months"], start=1))
+
+    def joined(day: str, month: str) -> str:
+        day, month = day.removesuffix(".0"), month.removesuffix(".0")
+        month = names.get(int(month), f"month {month}") if month.isdecimal() else month
+        return f"{day} {month}" if ONLY_DAYS.fullmatch(day) else day
+
+    return as_column(np.array([joined(*pair) for pair in pairs], dtype=object)[groups])
+
+
+def year_in_full(text: str) -> str:
+    """A date that starts with a two-digit year, with all four.
+
+    >>> year_in_full("19.03.14–19.03.15")
+    '2019/03/14–2019/03/15'
+    """
+    return SHORT_DATE.sub(
+        lambda date: f"{19 if int(date[1]) >= 69 else 20}{date[1]}/{date[3]}/{date[4]}", text
+    )
+
+
+def year_first_signs(first: Column, last: Column) -> tuple[bool, bool]:
+    """Whether dates such as 19.03.14 seem to start with the year, and whether that is certain.
+
+    A day taken for a year scatters the polls over years, and stretches their fieldwork too.
+    """
+    texts = {*first.texts, *last.texts}
+    short = {text for text in texts if SHORT_DATE.search(text)}
+    if not short or not all(read_span(year_in_full(text), False) for text in short):
+        return False, False
+    pairs = [(one or other, other or one) for one, other in distinct([first, last])[0]]
+    pairs = [pair for pair in pairs if short.issuperset(pair)]
+
+    def extent(rewrite: Callable[[str], str], day_first: bool) -> tuple[float, float]:
+        """The days that all the polls cover, and the longest that one was in the field."""
+        spans = [[read_span(rewrite(text), day_first) for text in pair] for pair in pairs]
+        ends = [(one[0], other[1]) for one, other in spans if one and other]
+        if not ends or len(ends) < len(spans):
+            return np.inf, np.inf
+        days = [day for span in ends for day in span]
+        return length((min(days), max(days))), max(abs(length(span)) for span in ends)
+
+    covered, longest = extent(year_in_full, False)
+    usual = min(extent(str, day_first) for day_first in (False, True))
+    certain = 0 < longest <= HALF_YEAR < usual[1] < np.inf
+    scattered = 2 * HALF_YEAR - DISORDER < usual[0] < np.inf and covered < usual[0] / 2
+    return certain or scattered, certain
 
 
 def infer_years(day_of_year: Ints, blocks: Ints, latest: dt.date) -> Ints:

@@ -1,0 +1,78 @@
+"""When each poll came out, and which have not."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from hustings.polls.cells import is_true
+from hustings.polls.contenders import some
+from hustings.polls.fieldwork import DateReader, Days, Fieldwork
+from hustings.polls.sheet import Mask, Sheet
+from hustings.tables.headers import squash
+from hustings.tables.numbers import is_blank
+from hustings.wording import day
+
+NOT_YET = "not yet published"
+# The publication date of a poll that is held back with no day set.
+NEVER = np.datetime64("9999-12-31")
+YEAR = np.timedelta64(365, "D")
+RECENT = pd.Timedelta(days=30)
+HELD = re.compile(
+    r"embargo|\b(un|not (yet )?)(publi|releas)|\b(draft|hold|held|pending|tb[acd])\b", re.I
+)
+
+
+def publication_days(sheet: Sheet, dates: DateReader, field: Fieldwork) -> Days:
+    """The day each row's poll came out: NaT where the sheet does not say, or else `NEVER`.
+
+    To leave a poll out by mistake costs little, and to leak one costs much. So a cell that is
+    neither blank nor a possible date holds its poll back.
+    """
+    published = np.full(len(sheet), np.datetime64("NaT", "D"))
+    held = sheet.column("status").map(lambda text: bool(HELD.search(text)), bool)
+    early = np.zeros(len(sheet), dtype=bool)
+    columns = [(cells, is_true) for cells in sheet.columns("published")[:1]]
+    for cells, is_clear in columns + [(cells, _is_no) for cells in sheet.columns("embargo")]:
+        days = dates.later_days(cells, field.end)
+        held |= np.isnat(days) & ~cells.map(_is_empty, bool) & ~cells.map(is_clear, bool)
+        early |= days < field.start
+        published = np.fmax(published, days)
+    sheet.note_rows(
+        held & ~sheet.left_out,
+        "left out as not yet published. Give the date of publication once there is one.",
+    )
+    sheet.note_rows(
+        early & ~sheet.left_out,
+        "left out, as the date of publication is before the fieldwork. Mend whichever is wrong.",
+    )
+    # A poll that was entered while still in the field had no figures until it ended.
+    return np.where(held | early, NEVER, np.maximum(published, field.end))
+
+
+def _is_empty(text: str) -> bool:
+    return is_blank(text) and "?" not in text
+
+
+def _is_no(text: str) -> bool:
+    return squash(text) in ("no", "n", "false", "f", "0", "none", "lifted")
+
+
+def note_long_delays(sheet: Sheet, rows: Mask, published: Days, field: Fieldwork) -> None:
+    sheet.note_rows(
+        rows & (published != NEVER) & (published - field.end >= YEAR),
+        "the fieldwork is dated a year or more before publication. Check the years, unless those "
+        "are dates of data entry.",
+    )
+
+
+def undated_notes(table: pd.DataFrame) -> list[str]:
+    """Name the recent polls that have no date of publication, in files where most have one."""
+    dated = table["published"].notna()
+    usual = dated.groupby(table["source"]).transform("mean") >= 0.5
+    undated = table[~dated & usual & (table["end"] >= table["end"].max() - RECENT)][::-1]
+    if undated.empty:
+        return []
+    polls = zip(undated["pollster"], undated["end"], strict=True)
+    named = some([f"{pollster}, ended {day(end)}" for pollster, end in polls])
+    return [f"Used, though the date of publication is blank: {named}. Check that each is out."]

@@ -1,0 +1,92 @@
+"""What each column holds: by its header where that is known, and else by header and cells."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from hustings.polls.cells import is_missing, is_true, parse_population
+from hustings.polls.dates import read_span
+from hustings.polls.races import parse_place
+from hustings.polls.slots import first_cells, header_words, holds_names
+from hustings.polls.vocabulary import VOCABULARY, clean, meanings, mentioned, role_of
+from hustings.tables import Grid
+from hustings.tables.headers import squash, words
+from hustings.tables.numbers import is_blank
+
+ROLES = tuple(VOCABULARY["columns"])
+DATE_ROLES = ("end", "dates", "start", "published")
+ROWS_SAMPLED = 5000
+Cells = list[str]
+
+
+def _most(cells: Cells, test: Callable[[str], object]) -> bool:
+    return sum(bool(test(cell)) for cell in cells) > len(cells) / 2
+
+
+def _is_office(cell: str) -> bool:
+    return "".join(words(cell)).removeprefix("us") in meanings("offices")
+
+
+LOOKS_LIKE: dict[str, Callable[[Cells], bool]] = {
+    "office": lambda cells: (
+        any(map(_is_office, cells)) or _most(cells, lambda cell: parse_place(cell).office)
+    ),
+    "race": lambda cells: any(parse_place(cell).state for cell in cells),
+    "stage": lambda cells: _most(cells, lambda cell: len(cell) > 3 and mentioned(cell, "stages")),
+    "population": lambda cells: _most(cells, parse_population),
+}
+
+
+def find_roles(grid: Grid, top: int, headers: list[str], free: list[int]) -> dict[str, list[int]]:
+    """Each role's columns among the `free` ones, best first."""
+    roles: dict[str, list[int]] = {}
+    known = {index: found for index in free if (found := role_of(headers[index]))}
+    for index in sorted(known, key=known.__getitem__):
+        roles.setdefault(known[index][0], []).append(index)
+    for index in free:
+        if index not in known and (role := _described(headers[index], grid, index, top)):
+            # A column that speaks of publication outranks a date of data entry.
+            roles.setdefault(role, []).insert(0 if role == "published" else len(headers), index)
+    for role, names in VOCABULARY["vague_columns"].items():
+        vague = [index for index in free if squash(headers[index]) in map(squash, names)]
+        for index in vague if role not in roles else ():
+            if LOOKS_LIKE[role](first_cells(grid, index, top)):
+                roles.setdefault(role, [index])
+    taken = roles.get("office", []) + roles.get("population", [])
+    for role in ("race", "n"):
+        roles.get(role, []).sort(key=taken.__contains__)
+    firms = roles.get("pollster", [])
+    if firms[1:] and _most(first_cells(grid, firms[0], top), re.compile(r"\S*\d\S*").fullmatch):
+        firms.sort(key=lambda index: not holds_names(grid, index, top))
+    return roles
+
+
+def _described(header: str, grid: Grid, index: int, top: int) -> str:
+    """The role of a header that is not listed, but has a telling word in it."""
+    found = header_words(header)
+    text = " ".join(found)
+    if re.search(r"\b(embargo|unpublished|unreleased)", text):
+        return "embargo"
+    if re.search(r"\b(pub\b|publish|publicat|releas)", text) and _says_when(grid, index, top):
+        return "published"
+    for part in {"year", "yr", "month", "name"}.intersection(found):
+        rest = [word for word in found if word not in (part, "of", "in")]
+        whose = (role_of(" ".join(rest)) or role_of("".join(rest[:1])) or ("",))[0]
+        if part == "name":
+            return "pollster" if whose == "pollster" else ""
+        if whose in ("start", "end", "dates", "pollster"):
+            return ("start_" if whose == "start" else "") + ("month" if part == "month" else "year")
+    return ""
+
+
+def _says_when(grid: Grid, index: int, top: int) -> bool:
+    """Whether a column says when or whether: "Publication" may also name a newspaper."""
+    texts = grid.column(index, np.arange(top, min(top + ROWS_SAMPLED, len(grid)))).texts
+    cells = [cell for cell in map(clean, texts) if not is_blank(cell)]
+    if any(re.fullmatch(r"[0-9]{1,2}([.,][0-9]+)? ?%?", cell) for cell in cells):
+        return False  # Shares "as published".
+    return any(
+        is_missing(cell) or is_true(cell) or read_span(cell, True) or read_span(cell, False)
+        for cell in cells
+    )

@@ -1,0 +1,121 @@
+"""Who was asked and how many, and the rows that are a count of votes or of voters leaving."""
+
+import datetime as dt
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hustings.polls import cells
+from hustings.polls.fieldwork import Fieldwork
+from hustings.polls.sheet import Sheet
+from hustings.polls.slots import first_cells
+from hustings.polls.vocabulary import listed, role_of
+from hustings.tables import Column
+from hustings.tables.headers import words
+from hustings.wording import count
+
+NOT_A_POLL = "an average or a result, not a poll"
+EXIT_POLL = "an exit poll, or taken on election day"
+# Hardly any real poll has fewer people, and none has more.
+FEWEST_PEOPLE, MOST_PEOPLE = 20, 500_000
+# Fewer is what is left of a number that was split at its comma.
+FEWEST_POSSIBLE = 10
+TIMES_USUAL_SIZE, TIMES_LARGEST_POLL = 10, 2
+USUAL_SIZE = re.compile(r"([2-9][0-9]{2}|[1-9],?[0-9]{3})( ?\(?[A-Za-z]{1,2}\)?)?")
+
+
+def _samples(sheet: Sheet, ignore: Collection[str]) -> list[Column]:
+    """The cells that may give the sample's size, best first."""
+    if sheet.has("n") or "n" in ignore:
+        return sheet.columns("n") or [sheet.at(None)]
+    return [sheet.column("pollster").rewrite(lambda text: cells.split_pollster(text)[1])]
+
+
+def populations(sheet: Sheet, ignore: Collection[str]) -> NDArray[np.object_]:
+    said = [column.map(cells.parse_population) for column in sheet.columns("population")]
+    said += [column.map(cells.parse_subgroup) for column in sheet.columns("subgroup")]
+    cell = sheet.column("population")
+    unknown = cell.map(
+        lambda text: not (cells.is_missing(text) or cells.parse_population(text)), bool
+    )
+    if len(rows := np.flatnonzero(unknown & ~sheet.left_out)):
+        sheet.note(
+            f"the population in {count(len(rows), 'row')}, such as {cell[rows[0]]!r}, is not "
+            "recognised and is treated as missing. If that is a subgroup, remove those rows."
+        )
+    if "population" not in ignore:
+        said += [column.map(cells.parse_population) for column in _samples(sheet, ignore)]
+    population = np.full(len(sheet), "", dtype=object)
+    for found in said:
+        population = np.where((population == "") | (found == cells.SUBGROUP), found, population)
+    return population
+
+
+def sample_sizes(
+    sheet: Sheet, offices: NDArray[np.object_], ignore: Collection[str]
+) -> NDArray[np.float64]:
+    """Sample sizes, or none where they are the codes 1, 2, 3... left by a botched conversion."""
+    n = sheet.parse(_samples(sheet, ignore)[0], cells.parse_sample, np.nan, float)
+    if not sheet.has("n") and "n" not in ignore and np.isnan(n).all():
+        _note_unread_sizes(sheet)
+    for office in sorted(set(offices[~sheet.left_out])) if not sheet.layout.own else ():
+        values = np.unique(n[(offices == office) & ~np.isnan(n)])
+        if (values < FEWEST_PEOPLE).sum() >= 3 and len(values) > values[-1] / 4:
+            n[offices == office] = np.nan
+            sheet.note(
+                f"the sample sizes fill the range from {values[0]:,.0f} to {values[-1]:,.0f} like "
+                "codes, not counts of people, so they are treated as missing."
+            )
+    sheet.fault(n < FEWEST_POSSIBLE, lambda at: f"impossible sample size: {n[at]:g}")
+    return n
+
+
+def _note_unread_sizes(sheet: Sheet) -> None:
+    for index, header in enumerate(sheet.layout.headers):
+        if role_of(header) or not listed("shares", "never").isdisjoint(words(header)):
+            continue
+        found = first_cells(sheet.grid, index, sheet.layout.top)
+        if header and sum(bool(USUAL_SIZE.fullmatch(cell)) for cell in found) > 0.9 * len(found):
+            sheet.note(
+                f"no column was read as the sample size. If {header!r} is that, "
+                f'add --column n="{header}".'
+            )
+            return
+
+
+def leave_out_votes(
+    sheet: Sheet,
+    names: Column,
+    field: Fieldwork,
+    n: NDArray[np.float64],
+    population: NDArray[np.object_],
+    election_day: dt.date | None,
+) -> None:
+    """Leave out results and exit polls, whatever they are called.
+
+    A small place's result is no larger than some polls. But it dwarfs the polls beside it, is of
+    one day, has no screen of voters, and its label appears on no other day.
+    """
+    one_day = field.start == field.end
+    result = n >= MOST_PEOPLE
+    if len(sizes := n[~np.isnan(n) & ~sheet.left_out]) and not sheet.layout.own:
+        large = n >= TIMES_USUAL_SIZE * max(np.quantile(sizes, 0.5, method="lower"), 300)
+        alone = pd.Series(field.end).groupby(names.codes).transform("nunique").to_numpy() == 1
+        suspect = large & alone & one_day & np.isin(population, ("", "v"))
+        largest = np.nanmax(n[~suspect & ~result & ~sheet.left_out], initial=0)
+        result |= suspect & (n >= TIMES_LARGEST_POLL * largest)
+    sheet.note_rows(
+        result & ~sheet.left_out,
+        "left out, as the size is that of a count of votes. For a poll, check the size and give "
+        "its first and last day.",
+    )
+    sheet.leave_out(result, NOT_A_POLL)
+    on_the_day = field.start == np.datetime64(election_day or "NaT", "D")
+    if election_day is None:
+        on_the_day = one_day & np.isin(field.end, field.end[(n >= MOST_PEOPLE) & one_day])
+    for column in (names, sheet.column("mode"), sheet.column("population")):
+        on_the_day |= column.map(lambda text: "exit" in words(text), bool)
+    sheet.leave_out(on_the_day, EXIT_POLL)

@@ -1,0 +1,101 @@
+"""A poll that is not out reaches no output."""
+
+import io
+import json
+
+import pytest
+
+import hustings
+from hustings.forecasts.exports import tables
+from hustings.forecasts.saving import saved_text
+from hustings.polls.export import as_files, as_records
+
+DAY = "2022-10-30"
+SECRETS = ("Hush", "hush", "777", "41.7", "0.417")
+
+
+def sheet(header, cell, out="2022-10-20", shares="41.7,52"):
+    return (
+        f"pollster,start,end,{header},n,Ash,Birch\n"
+        f"Acme,2022-10-14,2022-10-16,{out},600,44,45\n"
+        f"Hush,2022-10-24,2022-10-26,{cell},777,{shares}\n"
+    )
+
+
+def leaked(polls):
+    text = json.dumps([as_files(polls), as_records(polls), polls.to_dict()])
+    return [secret for secret in SECRETS if secret in text]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "published",
+        "Publication",
+        "Date of release",
+        "Embargoed until",
+        "embargo_date",
+        "Hold until",
+    ],
+)
+@pytest.mark.parametrize("cell", ["TBD", "?", "next week", "2022-11-02", "Nov 2", "2021-11-02"])
+def test_whatever_the_column_is_called(read, rows, reasons, mayor, header, cell):
+    polls = read(sheet(header, cell), election=mayor).as_of(DAY)
+    assert rows(polls, "pollster") == [["Acme"]]
+    assert reasons(polls) == {3: "not yet published"}
+    assert not leaked(polls)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "out"),
+    [
+        ("Published?", "no", "yes"),
+        ("Embargoed", "TRUE", "FALSE"),
+        ("Under embargo", "x", ""),
+        ("Status", "Embargoed", "Out"),
+        ("created_at,Publication", "2022-10-27,2022-11-02", "2022-10-17,2022-10-18"),
+        ("published,embargo", "2022-10-27,2022-11-02", "2022-10-17,"),
+    ],
+)
+def test_flags_and_second_columns(read, rows, mayor, header, cell, out):
+    polls = read(sheet(header, cell, out), election=mayor).as_of(DAY)
+    assert rows(polls, "pollster") == [["Acme"]]
+
+
+def test_a_poll_is_used_once_its_embargo_ends(read, mayor):
+    polls = read(sheet("Embargoed until", "2022-11-02"), election=mayor)
+    assert [len(polls.as_of(day)) for day in ("2022-11-01", "2022-11-02")] == [1, 2]
+
+
+def test_a_publication_may_be_a_newspaper(read, mayor):
+    assert len(read(sheet("Publication", "The Globe", "Evening Star"), election=mayor)) == 2
+
+
+@pytest.mark.parametrize("cell", ["TBD", "2022-11-02"])
+def test_neither_a_fault_nor_an_undated_copy_gives_it_away(read, mayor, cell):
+    bad = read(sheet("published", cell, shares="41.7,92"), election=mayor, skip_bad=True)
+    assert not leaked(bad.as_of(DAY))
+    text = sheet("published", cell) + "Hush,2022-10-24,2022-10-26,,777,41.7,52\n"
+    assert not leaked(read(text, election=mayor).as_of(DAY))
+
+
+def test_nor_does_setting_its_firm_aside(read, mayor):
+    polls = read(sheet("published", "2022-11-02"), election=mayor)
+    assert not leaked(polls.without(pollsters=["Hush"]).as_of(DAY))
+
+
+@pytest.mark.parametrize("cell", ["TBD", "2022-11-02"])
+def test_a_forecasts_files(mayor, cell):
+    forecast = hustings.forecast(mayor, io.StringIO(sheet("published", cell)), as_of=DAY)
+    files = tables(forecast)
+    assert "hush" not in "".join([*files.values(), saved_text(forecast), *forecast.notes]).lower()
+    assert "777" not in files["polls.csv"] + json.dumps(json.loads(saved_text(forecast))["polls"])
+
+
+def test_a_recent_blank_is_named_once_its_poll_is_used(read, mayor):
+    polls = read(
+        sheet("published", "") + "Elm,2022-03-01,2022-03-02,2022-03-03,,44,45", election=mayor
+    )
+    assert "blank: Hush, ended 26 October 2022." in polls.notes[0]
+    assert polls.as_of("2022-10-25").notes == ()
+    assert read(sheet("published", "", out=""), election=mayor).notes == ()
