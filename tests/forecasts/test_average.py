@@ -84,3 +84,24 @@ def test_a_state_is_not_picked_over_a_race_of_another_kind():
 def test_a_date_years_after_the_polls_is_refused():
     with pytest.raises(hustings.InputError, match="Check its year"):
         hustings.average(few(("Ash", 600, 50, 45)), ["Okafor", "Lindqvist"], as_of="9021-03-01")
+
+
+def test_the_readers_options_are_taken():
+    table = pd.DataFrame(
+        [("AR", "03/04", 12, 50, 40), ("Elm", "03/04", 12, 90, 80)],
+        columns=["Who", "date", "n", "Left", "Lindqvist"],
+    )
+    result = hustings.average(
+        table,
+        ["Okafor", "Lindqvist"],
+        columns={"pollster": "Who", "okafor": "Left"},
+        ignore=["n"],
+        day_first=True,
+        year=2021,
+        aliases={"Ash Research": ["AR"]},
+        skip_bad=True,
+    )
+    (poll,) = result.polls.table.to_dict("records")
+    assert (poll["pollster"], poll["first"]) == ("Ash Research", 0.5)
+    assert poll["end"] == pd.Timestamp("2021-04-03")
+    assert np.isnan(poll["n"])

@@ -1,7 +1,6 @@
 """`hustings average`: one race's polling average."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ import typer
 from hustings import wording
 from hustings.cli import reading
 from hustings.cli.forecast import JsonOption
+from hustings.cli.poll_options import ReaderOptions, reads_polls
 
 if TYPE_CHECKING:
     from hustings.forecasts.average import Average
@@ -18,20 +18,22 @@ app = typer.Typer()
 
 DAYS_BACK = (0, 7, 14, 30, 60)
 
+RaceOption = Annotated[
+    str | None,
+    typer.Option(
+        "--race", metavar="RACE", help="Which race, if the file has several. US is the nation."
+    ),
+]
+
 
 @app.command("average")
+@reads_polls(race=RaceOption)
 def show_average(
     path: Annotated[
         str, typer.Argument(metavar="PATH", help="A poll file or URL; - is standard input.")
     ],
     first: Annotated[str, typer.Argument(help="One candidate, as the file names them.")],
     second: Annotated[str, typer.Argument(help="The other.")],
-    race: Annotated[
-        str | None,
-        typer.Option(
-            "--race", metavar="RACE", help="Which race, if the file has several. US is the nation."
-        ),
-    ] = None,
     as_of: Annotated[
         str | None,
         typer.Option(
@@ -42,28 +44,14 @@ def show_average(
         Path | None, typer.Option(metavar="DIR", help="Write the daily average and house effects.")
     ] = None,
     as_json: JsonOption = False,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Average one race's polls, with a band. Needs no election file."""
-    from hustings.datasets import read_polls
     from hustings.forecasts.average import average
     from hustings.output import csv_text, write_files
 
-    options = reading.reader_options(
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
-    reader = partial(read_polls, **options)
-    result = average(path, (first, second), race=race, as_of=as_of, reader=reader)
+    result = average(path, (first, second), as_of=as_of, **options)
     text = json.dumps(result.to_dict(), indent=1, allow_nan=False)
     if out is not None:
         tables = {"average": result.trend, "house_effects": result.house_effects}

@@ -11,6 +11,7 @@ import typer
 
 from hustings.cli import forecast as shared
 from hustings.cli import reading
+from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
 from hustings.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ OutOption = Annotated[
 
 
 @app.command()
+@reads_polls()
 def backtest(
     elections: ElectionsArgument,
     days: DaysOption = None,
@@ -60,27 +62,13 @@ def backtest(
     seed: shared.SeedOption = 0,
     out: OutOption = None,
     as_json: shared.JsonOption = False,
-    race: reading.RaceOption = None,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Replay past elections, by default on election eve, and score the forecasts."""
     from hustings import evaluate
 
     horizons = _parse_days(days or ["0"])
-    options = reading.reader_options(
-        race=race,
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
     result = evaluate.backtest(
         elections,
         days=horizons,
@@ -115,6 +103,7 @@ def score(
 
 
 @app.command()
+@reads_polls()
 def pollsters(
     elections: Annotated[
         list[str] | None,
@@ -137,13 +126,8 @@ def pollsters(
     results: ResultsOption = None,
     out: OutOption = None,
     as_json: shared.JsonOption = False,
-    race: reading.RaceOption = None,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Each pollster's record: its error, its lean, and whether it herds."""
     from hustings import evaluate
@@ -153,15 +137,6 @@ def pollsters(
     from hustings.forecasts import exports
     from hustings.model.figures import orientation
 
-    options = reading.reader_options(
-        race=race,
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
     own = _own_polls(elections or [], polls, options)
     records = evaluate.pollster_records(
         elections or None, before=before, polls=own, results=results
@@ -175,6 +150,7 @@ def pollsters(
 
 
 @app.command()
+@reads_polls()
 def check(
     election: shared.ElectionArgument,
     polls: shared.PollsOption = None,
@@ -182,27 +158,13 @@ def check(
     parameters: shared.ParametersOption = None,
     out: OutOption = None,
     as_json: shared.JsonOption = False,
-    race: reading.RaceOption = None,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Check a forecast's fit to its polls: residuals by pollster, mode and time."""
     from hustings import evaluate
     from hustings.cli.evaluate_text import check_lines
 
-    options = reading.reader_options(
-        race=race,
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
     made = shared.make_forecast(election, polls, options, as_of=as_of, parameters=parameters)
     result = evaluate.check(made)
     if out is not None:
@@ -231,10 +193,10 @@ def _parse_days(entries: Iterable[str]) -> list[int]:
 
 
 def _own_polls(
-    elections: Sequence[str], paths: Sequence[str] | None, options: reading.ReaderOptions
+    elections: Sequence[str], paths: Sequence[str] | None, options: ReaderOptions
 ) -> "dict[str, Polls] | None":
     """The files read once for each election, since one file may hold several years."""
-    if not paths and options == reading.reader_options():
+    if not paths and options == reader_options():
         return None
     read = [shared.make_forecast(election, paths, options).polls for election in elections]
     return {polls.election: polls for polls in read}

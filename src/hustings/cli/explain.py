@@ -8,6 +8,7 @@ import typer
 
 from hustings.cli import forecast as shared
 from hustings.cli import reading
+from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
 from hustings.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ PANEL = "Other questions"
 
 
 @app.command()
+@reads_polls()
 def explain(
     election: Annotated[
         str,
@@ -67,38 +69,27 @@ def explain(
             "--next-poll", help="Where would one more poll teach most?", rich_help_panel=PANEL
         ),
     ] = False,
-    race: reading.RaceOption = None,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Say why a race's estimate is what it is, or why the forecast moved."""
     from hustings.cli import explanations
     from hustings.elections import find_race
 
-    options = reading.reader_options(
-        race=race if polls or about else None,
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
+    named = about or options["race"]
+    if not (polls or about):
+        # With no file to describe, --race names the race to explain.
+        options["race"] = None
     full = _saved(election)
     if full is None:
         full = shared.make_forecast(
             election, polls, options, as_of=as_of, parameters=parameters, seed=seed
         )
-    elif polls or as_of or parameters or seed or options != reading.reader_options():
+    elif polls or as_of or parameters or seed or options != reader_options():
         raise InputError(
             f"{election} is a saved forecast, which has its own polls, date, parameters and seed. "
             "Leave those options out, or name the election instead."
         )
-    named = about or race
     code = None if named is None else find_race(full.election, named)
     result, sections = full, []
     if without_poll or without_pollster:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings.cli import reading
-from hustings.errors import InputError
+from hustings.cli.poll_options import ReaderOptions, reads_polls, refuse_idle
 
 if TYPE_CHECKING:
     from hustings.forecasts import Forecast
@@ -52,12 +52,11 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of 
 def make_forecast(
     election: str,
     polls: Sequence[str] | None,
-    options: reading.ReaderOptions,
+    options: ReaderOptions,
     *,
     as_of: str | None = None,
     parameters: str | None = None,
     seed: int = 0,
-    allow_empty: bool = False,
 ) -> "Forecast":
     """The forecast that these arguments describe."""
     from hustings.datasets import read_polls
@@ -68,16 +67,14 @@ def make_forecast(
     contest = load_election(election)
     day, read = forecast_day(contest, as_of), None
     if polls:
-        read = read_polls(polls, election=contest, allow_empty=allow_empty, **options)
-    elif options != reading.reader_options():
-        raise InputError(
-            "--race and the other options for reading describe a poll file, and none was given. "
-            "Add --polls PATH, or leave them out."
-        )
+        read = read_polls(polls, election=contest, **options)
+    else:
+        refuse_idle(options)
     return forecast(contest, read, as_of=day, parameters=parameters, seed=seed)
 
 
 @app.command("forecast")
+@reads_polls()
 def show_forecast(
     election: ElectionArgument,
     polls: PollsOption = None,
@@ -96,27 +93,13 @@ def show_forecast(
         typer.Option(metavar="DIR", help="Write the page, CSV tables and JSON to this folder."),
     ] = None,
     as_json: JsonOption = False,
-    race: reading.RaceOption = None,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Forecast an election: every race's vote and win chance, and the overall outcome."""
     from hustings.cli.terminal import forecast_lines
     from hustings.forecasts import exports, parse_given
 
-    options = reading.reader_options(
-        race=race,
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
     result = make_forecast(election, polls, options, as_of=as_of, parameters=parameters, seed=seed)
     if given:
         result = result.given(parse_given(result.election, given))

@@ -8,6 +8,7 @@ import typer
 
 from hustings import wording
 from hustings.cli import forecast, reading
+from hustings.cli.poll_options import ReaderOptions, reads_polls, refuse_idle
 from hustings.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,44 +21,46 @@ NO_WINNER = {"tie": "A tie", "none": "No majority"}
 
 
 @app.command("night")
+@reads_polls(race=None)
 def show_night(
     elections: Annotated[
         list[str],
         typer.Argument(metavar="ELECTION...", help="Two or more elections of the same day."),
     ],
-    polls: forecast.PollsOption = None,
+    polls: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[ELECTION=]PATH",
+            help="A poll file or URL, for every election or for the one named. Repeatable. "
+            "An election with none takes its public polls.",
+        ),
+    ] = None,
     as_of: forecast.AsOfOption = None,
     seed: forecast.SeedOption = 0,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the tables and JSON to this folder.")
     ] = None,
     as_json: forecast.JsonOption = False,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Forecast offices together: the chance of each combination of control."""
+    from hustings.cli.night_polls import parse_ties, read_for_each
+    from hustings.elections import load_election
+    from hustings.forecasts import forecast as make
     from hustings.forecasts.night import night
     from hustings.output import csv_text, write_files
 
-    options = reading.reader_options(
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
-    if "-" in (polls or ()):
-        raise InputError("Each election reads the polls in turn. Give a file, not standard input.")
+    chosen = {typed: load_election(typed) for typed in elections}
+    ties = parse_ties(polls or (), chosen)
+    if not ties:
+        refuse_idle(options)
+    read = read_for_each(ties, chosen, options)
     forecasts = [
-        forecast.make_forecast(name, polls, options, as_of=as_of, seed=seed, allow_empty=True)
-        for name in elections
+        make(chosen[typed], read.get(typed), as_of=as_of, seed=seed) for typed in elections
     ]
-    if polls and not any(each.polls_used for each in forecasts):
+    given = [each for typed, each in zip(elections, forecasts, strict=True) if typed in read]
+    if given and not any(each.polls_used for each in given):
         raise InputError(
             "No poll in these files can be used for any of these elections on that day. "
             "`hustings polls` says what became of each row."
@@ -71,7 +74,7 @@ def show_night(
             "night_outcome.csv": csv_text(result.outcome),
             "night.json": text + "\n",
         }
-        write_files(out, files, inputs=polls or ())
+        write_files(out, files, inputs=[tie.file for tie in ties])
     typer.echo(text if as_json else "\n".join(_lines(result)))
     reading.print_notes(result.notes)
     if out is not None:

@@ -8,6 +8,7 @@ import typer
 
 from hustings import wording
 from hustings.cli import reading
+from hustings.cli.poll_options import ReaderOptions, reads_polls
 
 if TYPE_CHECKING:
     from hustings.elections import Election
@@ -19,6 +20,7 @@ NEWEST_SHOWN = 8
 
 
 @app.command("polls")
+@reads_polls()
 def show_polls(
     paths: Annotated[
         list[str],
@@ -37,13 +39,8 @@ def show_polls(
         typer.Option(metavar="DIR", help="Write polls.csv and ledger.csv to this folder."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")] = False,
-    race: reading.RaceOption = None,
-    column: reading.ColumnOption = None,
-    ignore: reading.IgnoreOption = None,
-    day_first: reading.DayFirstOption = None,
-    year: reading.YearOption = None,
-    aliases: reading.AliasesOption = None,
-    skip_bad: reading.SkipBadOption = False,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Read poll files, and say what was done with every row."""
     from hustings.datasets import read_polls
@@ -53,15 +50,6 @@ def show_polls(
     from hustings.output import write_files
     from hustings.polls.export import as_files, as_records
 
-    options = reading.reader_options(
-        race=race,
-        column=column,
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-    )
     contest = load_election(election)
     polls = read_polls(paths, election=contest, **options)
     if out is not None:

@@ -1,7 +1,7 @@
 """The polling average of one race, without an election file."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from hustings.forecasts.history import MAX_DAYS
 from hustings.model import Posterior, default_parameters, solve
 from hustings.model.posterior import VAGUE
 from hustings.polls import Polls
+from hustings.polls.pollsters import Aliases
 
 SIDES = ("first", "second")
 UNNAMED = "the race"
@@ -68,7 +69,12 @@ def average(
     *,
     race: str | None = None,
     as_of: str | dt.date | None = None,
-    reader: Callable[..., Polls] = read_polls,
+    columns: Mapping[str, str] | None = None,
+    ignore: Collection[str] = (),
+    day_first: bool | None = None,
+    year: int | None = None,
+    aliases: Aliases | None = None,
+    skip_bad: bool = False,
 ) -> Average:
     """Average one race's polls, up to `as_of` or else the newest poll.
 
@@ -76,7 +82,8 @@ def average(
         source: Anything that `read_polls` takes.
         candidates: Two names, as the file has them.
         race: Which race, where the file holds several. `US` is the nation.
-        reader: `read_polls`, or a `functools.partial` of it with options.
+        columns: As for `read_polls`. A candidate's role is their name, or `first` or `second`.
+        ignore, day_first, year, aliases, skip_bad: As for `read_polls`.
     """
     if (
         isinstance(candidates, str)
@@ -88,7 +95,19 @@ def average(
     first, second = (name.strip() for name in candidates)
     day = dt.date.today() if as_of is None else parse_day(as_of)
     stand_in, code = _stand_in((first, second), race, day)
-    polls = reader(source, election=stand_in, race=code, any_contest=True).as_of(day)
+    sides = {first.casefold(): SIDES[0], second.casefold(): SIDES[1]}
+    polls = read_polls(
+        source,
+        election=stand_in,
+        race=code,
+        columns={sides.get(role.casefold(), role): name for role, name in (columns or {}).items()},
+        ignore=ignore,
+        day_first=day_first,
+        year=year,
+        aliases=aliases,
+        skip_bad=skip_bad,
+        any_contest=True,
+    ).as_of(day)
     code = code if race else _only_race(polls)
     polls = polls.outside({*stand_in.races, NATION} - {code}, reason=ANOTHER_RACE)
     if not len(polls):
