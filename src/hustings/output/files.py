@@ -70,7 +70,7 @@ def _checked_record(
     objections = {name: record.objection(name, contents.get(name)) for name in names}
     if lines := [f"  {folder / name} {why}" for name, why in objections.items() if why]:
         them = "it" if len(lines) == 1 else "them"
-        heading = f"Nothing was written, since this run would replace or delete, in {folder}:"
+        heading = "Nothing was written, since the run would replace or delete what is not its own:"
         raise InputError("\n".join([heading, *lines, f"Move {them}, or choose another folder."]))
     return record
 
