@@ -56,7 +56,23 @@ def test_a_file_that_names_no_office_is_refused(run, files, others):
 def test_a_tied_file_goes_to_its_election_alone(run, files):
     senate = f"--polls=US-Senate-2024={Path('seat=1.csv').resolve()}"
     assert polls_used(run(*NIGHT, "--polls=us-president-2024=top.csv", senate)) == [2, 1]
-    assert polls_used(run(*NIGHT, "--polls=named.csv", senate)) == [1, 1]
+
+
+def test_a_file_for_all_is_read_beside_a_tied_one(run, files):
+    rows = "President,NV,Ash,2024-10-01,700,44,49\nSenate,NV,Ash,2024-10-01,700,53,41"
+    Path("both.csv").write_text(f"office,{HEADER}{rows}")
+    assert polls_used(run(*NIGHT, "--polls=both.csv", "--polls=us-senate-2024=seat=1.csv")) == [
+        1,
+        2,
+    ]
+
+
+def test_rows_that_name_the_candidates_need_no_tie(run, files):
+    answers = ["Harris,DEM,46", "Trump,REP,48", "Rosen,DEM,50", "Brown,REP,43"]
+    rows = [f"{n // 2},NV,Ash,2024-10-01,700,{answer}" for n, answer in enumerate(answers)]
+    header = "question_id,state,pollster,date,n,candidate,party,pct"
+    Path("long.csv").write_text("\n".join([header, *rows]))
+    assert polls_used(run(*NIGHT, "--polls=long.csv")) == [1, 1]
 
 
 def test_an_office_column_needs_no_tie(run, files):
@@ -111,6 +127,7 @@ def test_paths_and_addresses_keep_their_signs(entry, tie):
         ("us-senate-2024=", "after the ="),
         ("us-senate-2024=absent.csv", "no file absent.csv"),
         ("us-senate-2024=named.csv", "named.csv"),
+        ("named.csv", "tie it to that one"),
         ("-", "only once"),
     ],
 )

@@ -130,7 +130,7 @@ def _seats(seats: pd.DataFrame, elections: Sequence[str], days: int) -> list[str
     return aligned(rows, right=range(1, 6))
 
 
-def record_lines(table: pd.DataFrame, sides: tuple[str, str], *, top: int) -> list[str]:
+def record_lines(table: pd.DataFrame, sides: tuple[str, ...], *, top: int) -> list[str]:
     rows = [
         ["Pollster", "Polls", "Years", "Raw error", "Raw bias", "Error", "Lean", "Noise", "Herding"]
     ]

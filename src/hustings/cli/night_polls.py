@@ -43,7 +43,13 @@ def read_for_each(
     shared = [tie.file for tie in ties if tie.election is None]
     read = {}
     for typed, election in elections.items() if shared else ():
-        read[typed] = read_polls(shared, election=election, allow_empty=True, **options)
+        try:
+            read[typed] = read_polls(shared, election=election, allow_empty=True, **options)
+        except InputError as error:
+            raise InputError(
+                f"{error}\nThat was on reading for {typed}. If the file is another election's "
+                "alone, tie it to that one with --polls ELECTION=FILE."
+            ) from None
     for typed in read:
         if source := _ambiguous_source(typed, read, elections):
             raise InputError(_how_to_tie(source, elections))

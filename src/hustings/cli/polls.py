@@ -1,5 +1,6 @@
 """`hustings polls`: what the reader makes of some poll files."""
 
+import datetime as dt
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -51,19 +52,27 @@ def show_polls(
     from hustings.polls.export import as_files, as_records
 
     contest = load_election(election)
-    polls = read_polls(paths, election=contest, **options)
+    polls = _published(read_polls(paths, election=contest, **options))
     if out is not None:
         write_files(out, as_files(polls), inputs=paths)
     if as_json:
         typer.echo(json.dumps(as_records(polls), allow_nan=False))
     else:
         reading.print_account(polls)
-        typer.echo("\n".join(["", *_overview(polls, contest)]))
+        if len(polls):
+            typer.echo("\n".join(["", *_overview(polls, contest)]))
     reading.print_notes(
         [*outlier_notes(contest, usable(polls, contest, contest.date)), *polls.notes]
     )
     if out is not None:
         typer.echo(f"Wrote polls.csv and ledger.csv to {out}.", err=True)
+
+
+def _published(polls: "Polls") -> "Polls":
+    """Without any poll that is still under embargo. A file wholly in the future is a rehearsal."""
+    today = dt.date.today()
+    begun = (polls.table["start"] <= str(today)).any()
+    return polls.as_of(today) if begun and (polls.table["published"] > str(today)).any() else polls
 
 
 def _overview(polls: "Polls", election: "Election") -> list[str]:
