@@ -32,10 +32,10 @@ class PublicFile(NamedTuple):
 @cache
 def catalogue() -> dict[str, PublicFile]:
     """Every public file, by its place in a `HUSTINGS_DATA` folder."""
-    text = Path(__file__).with_name("catalogue.toml").read_text(encoding="utf-8")
     return {
         name: PublicFile(copy["repository"], copy["commit"], **file)
-        for copy in tomllib.loads(text)["copies"]
+        for part in sorted(Path(__file__).parent.glob("catalogue*.toml"))
+        for copy in tomllib.loads(part.read_text(encoding="utf-8"))["copies"]
         for name, file in copy["files"].items()
     }
 

@@ -1,0 +1,37 @@
+"""Opening the public files of this package's catalogue."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hustings.datasets import files
+
+FOLDER = "world"
+
+
+def path(name: str) -> Path:
+    return files.path(f"{FOLDER}/{name}")
+
+
+def unpinned(name: str) -> Path | None:
+    """A file that has no public copy to download, if the `HUSTINGS_DATA` folder holds it."""
+    folder = os.environ.get("HUSTINGS_DATA")
+    file = Path(folder or "").expanduser() / FOLDER / name
+    return file if folder and file.is_file() else None
+
+
+def read_csv(name: str, **options: Any) -> pd.DataFrame:
+    table: pd.DataFrame = pd.read_csv(path(name), **options)
+    return table
+
+
+def read_rda(name: str, table: str) -> pd.DataFrame:
+    """A data frame saved by R, with its dates as days since 1970."""
+    import rdata
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", 'Missing constructor for R class "Date"')
+        return pd.DataFrame(rdata.read_rda(path(name))[table]).rename(columns=str)
