@@ -34,7 +34,17 @@ _HOMES = {
     "load_parameters": "model",
     "read_polls": "datasets",
 }
-_PACKAGES = ("charts", "datasets", "engine", "evaluate", "inference", "regression", "report", "us")
+_PACKAGES = (
+    "charts",
+    "counting",
+    "datasets",
+    "engine",
+    "evaluate",
+    "inference",
+    "regression",
+    "report",
+    "us",
+)
 
 __all__ = [
     "Election",

@@ -17,6 +17,7 @@ from hustings.cli import (
     night,
     polls,
     regress,
+    seats,
 )
 from hustings.cli.streams import OutputError, standard_streams
 from hustings.errors import InputError
@@ -33,6 +34,7 @@ for commands in (
     polls,
     average,
     night,
+    seats,
     evaluate,
     calibrate,
     elections,

@@ -152,7 +152,7 @@ def _numbers(name: str, rows: dict[int, list[str]], layout: Layout) -> dict[int,
                 number = parse_number(cells[at], mark)
                 if number is None or number < 0:
                     wrong.append(f"row {row}: {cells[at]!r} in column {layout.headers[at]!r}")
-                numbers[row][at] = number or 0
+                numbers[row][at] = number or 0.0
         faults.append(wrong)
         readings += [] if wrong else [numbers]
     if not readings:

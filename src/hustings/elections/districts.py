@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from hustings.elections.fields import OTHER, Colour, Share, Table, Text
+from hustings.elections.fields import OTHER, Named, Share, Table, Text
 
 MAX_SEATS = 10_000
 MAX_DISTRICTS = 1000
@@ -23,12 +23,9 @@ def _votes_or_new(given: Any) -> Any:
 Votes = dict[str, Annotated[float | Literal["new"], BeforeValidator(_votes_or_new)]]
 
 
-class PartyList(Table):
+class PartyList(Named):
     """A party that is counted by itself, but polled within another party or within `other`."""
 
-    name: Text
-    aliases: tuple[Text, ...] = ()
-    colour: Colour | None = Field(None, validation_alias=AliasChoices("colour", "color"))
     within: Text = OTHER
     last: Share | None = None
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     BaseModel,
     ConfigDict,
     Discriminator,
@@ -51,6 +52,14 @@ class Table(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True
     )
+
+
+class Named(Table):
+    """What a party and a list have in common."""
+
+    name: Text
+    aliases: tuple[Text, ...] = ()
+    colour: Colour | None = Field(None, validation_alias=AliasChoices("colour", "color"))
 
 
 class Figure(Table, Generic[T]):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from hustings.elections.fields import OTHER
 from hustings.elections.schema import NATION, Election, surname
 from hustings.errors import InputError, did_you_mean
 
@@ -51,6 +52,28 @@ def find_party(election: Election, race: str, text: str) -> str:
         raise InputError(f"{text!r} could be more than one side in {race}. Use {choices}.")
     nearest = did_you_mean(text, [*keys, *(name for known in names.values() for name in known)])
     raise InputError(f"{race} has no party or candidate {text!r}.{nearest} Use {choices}.")
+
+
+def find_seated(election: Election, text: str, *, or_list: bool = False) -> str:
+    """The key, of `election.seated` or of any list, that `text` names, in any case."""
+    lists = election.counting.lists
+    names = {side: _names(election, NATION, side) for side in election.sides}
+    names |= {
+        key: [entry.name, *entry.aliases]
+        for key, entry in lists.items()
+        if or_list or entry.within == OTHER
+    }
+    matches = _named(text, {key: [key] for key in names}) or _named(text, names)
+    # "CDU" is the list itself, even if polls also use it for the party that holds the list.
+    matches = [key for key in matches if key in lists] or matches
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise InputError(f"{text!r} could be {' or '.join(matches)}. Give the key.")
+    nearest = did_you_mean(text, [*names, *(name for known in names.values() for name in known)])
+    raise InputError(
+        f"{election.name} has no party {text!r}.{nearest} Use one of: {', '.join(names)}."
+    )
 
 
 def _names(election: Election, race: str, side: str) -> list[str]:

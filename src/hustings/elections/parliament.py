@@ -1,8 +1,9 @@
 """How a parliament's lists and districts tie in with its parties and races."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from hustings.elections.fields import OTHER, check_name
+from hustings.elections.districts import PartyList
+from hustings.elections.fields import OTHER, Named, check_name
 from hustings.elections.rules import Counting
 
 
@@ -13,6 +14,15 @@ def counted_lists(counting: Counting, parties: Iterable[str]) -> tuple[str, ...]
         within = [key for key, entry in counting.lists.items() if entry.within == side]
         keys += [*within, OTHER] if side == OTHER else within or [side]
     return tuple(keys)
+
+
+def list_names(
+    parties: Mapping[str, Named], lists: Mapping[str, PartyList]
+) -> dict[str, list[str]]:
+    """The names of each party or list that can have a column in a table of districts."""
+    divided = {entry.within for entry in lists.values()}
+    entries: dict[str, Named] = {**parties, **lists}
+    return {key: [e.name, *e.aliases] for key, e in entries.items() if key not in divided}
 
 
 def check_parliament(counting: Counting, parties: Collection[str], races: Collection[str]) -> None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from hustings.elections.districts import PartyList
 from hustings.elections.extending import extend
 from hustings.elections.faults import describe
+from hustings.elections.parliament import list_names
 from hustings.elections.schema import FORMAT, Election, Party
 from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
@@ -62,9 +63,7 @@ def _with_districts(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     from hustings.elections.district_table import read_districts
 
     names = _Named.model_validate(document)
-    entries: dict[str, Party | PartyList] = {**names.parties, **names.counting.lists}
-    divided = {entry.within for entry in names.counting.lists.values()}
-    headers = {key: [e.name, *e.aliases] for key, e in entries.items() if key not in divided}
+    headers = list_names(names.parties, names.counting.lists)
     districts = read_districts(folder / counting["districts"], headers)
     return document | {"counting": counting | {"districts": districts}}
 

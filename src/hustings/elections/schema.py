@@ -6,13 +6,13 @@ from collections.abc import Generator, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, Field, model_validator
+from pydantic import Field, model_validator
 
 from hustings.elections.districts import MAX_SEATS
 from hustings.elections.fields import (
     OTHER,
-    Colour,
     Figure,
+    Named,
     Prose,
     Share,
     Shares,
@@ -86,12 +86,9 @@ class Candidate(Table):
         return self.short or surname(self.name)
 
 
-class Party(Table):
+class Party(Named):
     """A party, list or answer, with its candidate where one stands in every race."""
 
-    name: Text
-    aliases: tuple[Text, ...] = ()
-    colour: Colour | None = Field(None, validation_alias=AliasChoices("colour", "color"))
     candidate: Candidate | None = None
     last: Share | None = None
     bloc: Text | None = None

@@ -1,0 +1,108 @@
+"""The seats of every draw of the vote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hustings.counting.ballots import Ballots, list_keys
+from hustings.counting.methods import Flags, Floats, Ints
+from hustings.counting.national import by_holder, list_votes, with_held
+from hustings.counting.swing import Noise, Swing, SwingScales
+from hustings.counting.tiers import district_seats, house_seats, over_threshold, thresholds
+from hustings.elections import Election
+
+# Districts are drawn in batches of this many votes, which fit the processor's cache.
+BATCH_VOTES = 200_000
+# The draws whose district shares are kept, for ranges.
+KEPT_DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class DistrictDraws:
+    """What is kept of the districts. Arrays by place are `[place, district]`, as in `ballots`.
+
+    `winner[draw, district]` is the place with the most seats, `seats` each place's mean seats,
+    and `any_seat` its chance of one or more. `shares[place, district, draw]` holds only the
+    draws numbered in `kept`.
+    """
+
+    ballots: Ballots
+    winner: Ints
+    seats: Floats
+    any_seat: Floats
+    shares: Floats
+    kept: Ints
+
+
+@dataclass(frozen=True)
+class SeatDraws:
+    """`seats[draw, party]` and who `qualifies` for list seats, ordered as `election.seated`."""
+
+    seats: Ints
+    qualifies: Flags
+    districts: DistrictDraws | None
+
+
+def draw_seats(
+    election: Election, shares: ArrayLike, scales: SwingScales, rng: np.random.Generator
+) -> SeatDraws:
+    """Count each draw of `shares[draw, race, party]`: the races, and then the nation.
+
+    Parties are in the order of `election.sides`. Where there are districts, their votes are
+    drawn first. Held seats are included.
+    """
+    counting, drawn = election.counting, np.nan_to_num(np.asarray(shares, dtype=float)).T
+    if counting.districts:
+        votes, wins, districts = _draw_districts(election, drawn, scales, rng)
+    else:
+        votes, districts = list_votes(election, election.sides, drawn[:, -1])[:, None], None
+        wins = np.zeros(votes.shape, dtype=np.int32)
+        for key, chances in counting.assumed_wins.items():
+            won = rng.random((drawn.shape[-1], len(chances))) < chances
+            wins[list_keys(election).index(key), 0] = won.sum(axis=1)
+    over = over_threshold(thresholds(election), votes.sum(axis=1))
+    seats, qualifies = house_seats(counting, votes, wins, over)
+    return SeatDraws(with_held(election, seats), by_holder(election, qualifies) > 0, districts)
+
+
+def _draw_districts(
+    election: Election, drawn: Floats, scales: SwingScales, rng: np.random.Generator
+) -> tuple[Floats, Ints, DistrictDraws]:
+    """List votes and district seats as `[list, area, draw]`, from `drawn[party, race, draw]`."""
+    counting, codes, draws = election.counting, list(election.races), drawn.shape[-1]
+    races = [code for code in codes if not election.races[code].parts] if codes[1:] else []
+    shares = drawn[:, [codes.index(code) for code in races] or [-1]].swapaxes(0, 1)
+    swing = Swing(election, election.sides, scales, races=races)
+    ballots, needed = swing.districts.ballots, thresholds(election)
+    size = max(BATCH_VOTES // ballots.lists.size, 32)
+    noise = Noise(rng, swing.noise_needed * size)
+    kept = np.arange(0, draws, -(-draws // KEPT_DRAWS))
+    votes, wins, samples = [], [], []
+    winner = np.empty((draws, len(ballots.seats)), dtype=np.int8)
+    total, any_seat = np.zeros(ballots.lists.shape), np.zeros(ballots.lists.shape)
+    for start in range(0, draws, size):
+        local, by_area = swing.votes(shares[..., start : start + size], noise)
+        seats = district_seats(counting, ballots, local, over_threshold(needed, by_area.sum(1)))
+        won = ballots.by_list(seats)
+        votes.append(by_area if counting.population else by_area.sum(axis=1, keepdims=True))
+        wins.append(won if counting.population else won.sum(axis=1, keepdims=True))
+        winner[start : start + size] = _leaders(seats).T
+        total += seats.sum(axis=-1, dtype=np.int32)
+        any_seat += (seats > 0).sum(axis=-1, dtype=np.int32)
+        sample = local[..., kept[(kept >= start) & (kept < start + size)] - start]
+        samples.append(sample / np.maximum(sample.sum(axis=0), 1e-30))
+    districts = DistrictDraws(
+        ballots, winner, total / draws, any_seat / draws, np.concatenate(samples, axis=-1), kept
+    )
+    all_votes = np.concatenate(votes, axis=-1, dtype=np.float64)
+    return all_votes, np.concatenate(wins, axis=-1).astype(np.int32), districts
+
+
+def _leaders(seats: Ints) -> Ints:
+    """An argmax over the first axis, which numpy does slowly."""
+    most, leaders = seats[0], np.zeros(seats.shape[1:], dtype=np.int8)
+    for place in range(1, len(seats)):
+        leaders = np.maximum(leaders, (seats[place] > most) * np.int8(place))
+        most = np.maximum(most, seats[place])
+    return leaders
