@@ -40,6 +40,24 @@ def test_a_files_name_can_contradict_but_not_vouch(senate):
     assert named("governor.csv", by_name).office_unsaid == {}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Polls for governor\n\n{PARTIES}",
+        PARTIES.replace("\nPA", "\n,,,Shapiro,Mastriano\nPA"),
+        PARTIES.replace("state", "matchup,state").replace("PA", "Trump vs. Biden,PA"),
+    ],
+)
+def test_another_office_beside_columns_of_parties(read, senate, text):
+    with pytest.raises(InputError, match="No usable poll"):
+        read(text, election=senate)
+
+
+def test_nominees_names_outweigh_a_title(read, senate):
+    text = PARTIES.replace("Democrat,Republican", "Alder,Birch")
+    assert len(read(f"Polls since the President came\n{text}", election=senate)) == 1
+
+
 def test_headings_tell_the_office(read, rows, senate):
     table = "<h2>{}</h2><table><tr><th>State<th>Poll<th>Date<th>Dem<th>Rep"
     table += "<tr><td>PA<td>Acme<td>10/14<td>{}<td>44</table>"
@@ -74,10 +92,12 @@ def test_the_race_as_a_subject(read, rows, senate):
         poll("governor", "2022 Ohio", "Dem", "Rep"),
         poll("us-senator", "2022 Ohio Republican", "Zed Yew", "Al Ash"),
         poll("us-senator", "2022 Pennsylvania", "Bob Alder", "Cora Birch"),
+        poll("us-senator", "2022 Ohio", "Zed Yew", "Bo Bay"),
         poll("generic-ballot", "2022", "Rep", "Dem"),
     ]
     polls = read(json.dumps(feed), election=senate)
-    assert rows(polls, "race dem") == [["PA", 0.47], ["US", 0.46]]
+    assert rows(polls, "race dem") == [["OH", 0.46], ["PA", 0.47], ["US", 0.46]]
+    assert "Bo Bay v Zed Yew (1)" in polls.notes[0]
 
 
 LONG = """state,pollster,date,party,answer,pct
@@ -98,3 +118,17 @@ def test_an_average_of_two_parties(names):
 def test_an_error_about_names_lists_those_found():
     with pytest.raises(InputError, match="names found are: Generic Democrat, Generic Republican"):
         hustings.average(io.StringIO(LONG), ["Ash", "Birch"])
+
+
+@pytest.mark.parametrize(
+    ("office", "answers"),
+    [
+        ("", ["Zed Yew", "Bo Bay"]),
+        ("Senate", ["Zed Yew", "Bo Bay (I)"]),
+        ("Senate", ["Zed Yew", "Bo Bay", "Al Ash"]),
+    ],
+)
+def test_a_rivals_party_is_not_guessed_otherwise(read, senate, office, answers):
+    lines = "".join(f"{office},OH,Acme,10/14/22,{name},30\n" for name in answers)
+    with pytest.raises(InputError, match="No usable poll"):
+        read(f"office,state,pollster,date,candidate,pct\n{lines}", election=senate)

@@ -20,7 +20,7 @@ def town(read, mayor):
     return town
 
 
-@pytest.mark.parametrize("size", ["31250", "2400000", "158000000"])
+@pytest.mark.parametrize("size", ["31250", "2.4m", "2400000", "158000000"])
 def test_a_result_is_told_by_its_size(town, reasons, size):
     polls = town([*POLLS, f",Scrutin,Oct 20 2022,{size},40,60"])
     assert reasons(polls) == {4: "an average or a result, not a poll"}
@@ -79,6 +79,7 @@ def test_one_surveys_populations_under_two_ids(town, rows, other, polls):
 def test_a_copy_with_its_date_shifted(town, one, other, polls):
     one, other = f"1,Acme,{one}", f"2,Acme,{other}"
     assert len(town([one, other])) == len(town([one], [other])) == polls
+    assert ("rows 2 and 3" in "".join(town([one, other]).notes)) == (polls == 1)
 
 
 def test_a_tracker_of_constant_size_is_no_copy(town):

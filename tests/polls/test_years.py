@@ -23,6 +23,7 @@ def dated(read, rows, mayor):
     [
         ("Year,Dates", "2011,3-5 May", "2009,7-8 Oct"),
         ("Year of fieldwork,Dates", "2011,3-5 May", "2009,7-8 Oct"),
+        ("Jahr,Dates", "2011,3-5 May", "2009,7-8 Oct"),
         ("survey_yr,Dates", "11,3-5 May", "'09,7-8 Oct"),
         ("Year,Month,Fieldwork", "2011,May,3-5", "2009,October,7–8"),
         ("bmonth,bday,year,emonth,eday", "5,3,2011,5,5", "10.0,7.0,2009,10,8"),

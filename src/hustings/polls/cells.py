@@ -8,7 +8,9 @@ from hustings.tables.headers import squash, words
 from hustings.tables.numbers import is_blank, parse_number
 
 SUBGROUP = "subgroup"
-SAMPLE = re.compile(r"([-−]?[0-9](?:[0-9.,'’]|\s(?=[0-9]{3}))*(?:e\+?[0-9]+)?)(k\b)?", re.I)
+SAMPLE = re.compile(
+    r"([-−]?[0-9](?:[0-9.,'’]|\s(?=[0-9]{3}))*(?:e\+?[0-9]+)?)( ?(?:k|m|million)\b)?", re.I
+)
 DETAIL = re.compile(r"(sampl(?:e|ing) size|margin of error|\bmoe) ?:", re.I)
 UNKNOWN = re.compile(r"unk(nown)?|not(reported|given|available)|tb[acd]|none")
 
@@ -54,7 +56,7 @@ def parse_sample(text: str) -> float:
     number = parse_number(figure, ",") if number is None else number
     if number is None or re.match(r"\s?%|[^\W\d_][0-9]", text[found.end() :]):
         raise CellError(f"unreadable sample size: {text!r}")
-    number *= 1000 if found[2] else 1
+    number *= (1000 if "k" in found[2].casefold() else 1e6) if found[2] else 1
     if number < 0:
         raise CellError(f"negative sample size: {text!r}")
     if number > 1e10 or (number < 30 and number % 1):

@@ -108,6 +108,16 @@ def dispute_notes(disputes: list[Dispute]) -> list[str]:
     return [note] if disputes else []
 
 
+def shift_notes(versions: pd.DataFrame) -> list[str]:
+    """Point out the rows of one file that count once though they end on different days."""
+    days = versions.drop_duplicates(["survey", "source", "end"])
+    copies = days[days.duplicated(["survey", "source"], keep=False)].groupby(["survey", "source"])
+    first, last = (copies.nth(at).sort_values(["survey", "source"]) for at in (0, 1))
+    pairs = some(list(map(_both, first.itertuples(), last.itertuples())))
+    note = f"These rows are alike in all but their dates, so they count once: {pairs}."
+    return [note] if pairs else []
+
+
 def _both(one: Any, other: Any) -> str:
     if one.source == other.source:
         return f"{one.source}, rows {min(one.row, other.row)} and {max(one.row, other.row)}"

@@ -60,6 +60,7 @@ def parse_span(text: str, day_first: bool) -> Span:
     raise CellError(f"unreadable date: {text!r}")
 
 
+@lru_cache(maxsize=1 << 15)
 def read_span(text: str, day_first: bool) -> Span | None:
     """As `parse_span`, with None for a cell that is no date."""
     try:

@@ -98,6 +98,8 @@ class Recogniser:
 
     def _joined(self, upper: str, lower: str) -> str:
         both = upper if lower in ("", upper) else f"{upper} {lower}".strip()
+        if self.ballot.party(upper) and lower.istitle() and not label_of(self.ballot, both):
+            return both if role_of(lower) else f"{lower} ({upper})"
         if self.ballot.party(upper) or self.ballot.party(lower):
             return both
         known = (

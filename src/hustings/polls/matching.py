@@ -46,6 +46,26 @@ def match_answers(
     return race, standing, side
 
 
+def lone_rivals(
+    ballot: Ballot, race: NDArray[np.object_], question: Index, standing: Index, side: Index
+) -> Index:
+    """For each question that pits one nominee against one other person, the side that lacks one.
+
+    It is -1 for every other question.
+    """
+    nominee = standing == Standing.NOMINEE.value
+    named, nominees, taken = (
+        np.bincount(question, weights, len(race))
+        for weights in (standing != Standing.NOBODY.value, nominee, nominee * side)
+    )
+    lacking = np.full(len(race), -1, dtype=np.intp)
+    for index in range(len(ballot.sides)):
+        unsettled = [code for code in ballot.election.races if not ballot.candidate(code, index)]
+        open_race = as_column(race).map(set(unsettled).__contains__, bool)
+        lacking[open_race & (named == 2) & (nominees == 1) & (taken != index)] = index
+    return lacking
+
+
 def _match(
     ballot: Ballot, race: NDArray[np.object_], labels: Column, parties: Column, question: Index
 ) -> tuple[Matches, Index, Index]:

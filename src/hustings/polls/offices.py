@@ -24,14 +24,13 @@ ANOTHER_OFFICE = "another office"
 # A term's polls: candidates of elections further back are not looked up.
 YEARS_BACK = 4
 OTHER_HOUSES = re.compile(r"\b(in|white|polling|survey) house\b|\bhouse effects?\b|\bgov uk\b")
+TITLE_ROWS = 4
 
 
 def stated_offices(sheet: Sheet, races: Column) -> Texts:
-    """Each row's office, from its own column, its race's code or a heading; or else ""."""
+    """Each row's office, from its own column or its race's code; or else ""."""
     offices = sheet.column("office").map(_office)
-    offices = np.where(offices == "", races.map(lambda text: parse_place(text).office), offices)
-    headed = next(filter(None, map(_only_office, sheet.grid.headings[::-1])), "")
-    return np.where(offices == "", headed, offices)
+    return np.where(offices == "", races.map(lambda text: parse_place(text).office), offices)
 
 
 def _office(text: str) -> str:
@@ -46,7 +45,8 @@ def _office(text: str) -> str:
 
 
 def _only_office(title: str) -> str:
-    named = set(mentioned(OTHER_HOUSES.sub("", " ".join(words(title))), "offices"))
+    plain = re.sub("generic(?! ballot)", "", OTHER_HOUSES.sub("", " ".join(words(title))))
+    named = set(mentioned(plain, "offices"))
     return named.pop() if len(named) == 1 else ""
 
 
@@ -59,24 +59,48 @@ def is_other(offices: Texts, national: Mask, election: Election) -> Mask:
 
 def leave_out_strays(
     sheet: Sheet, ballot: Ballot, race: Texts, matchup: Texts, unsaid: Mask
-) -> None:
-    """Of the rows that give no office and no nominee, leave out those that point to another."""
+) -> Mask:
+    """Of the rows that give no office and no nominee, leave out those that point to another.
+
+    Returns the rows that still do not say. A heading can vouch for them; a file's name cannot.
+    """
     election = ballot.election
-    if election.office == "other":
-        return
+    if election.office == "other" or not unsaid.any():
+        return unsaid
+    asked = sheet.verbatim("question")[0].map(lambda text: _matchup_in(text, ballot))
+    matchup = np.where(matchup == "", asked, matchup)
     kinds, groups = distinct([as_column(race), as_column(matchup)])
+    reasons = np.full(len(kinds), "", dtype=object)
     for kind in np.unique(groups[unsaid & (matchup != "") & ~sheet.left_out]).tolist():
         code, names = kinds[kind]
         if other := _standing_elsewhere(ballot, code, names.split(VERSUS)):
-            sheet.leave_out(unsaid & (groups == kind), f"{ANOTHER_OFFICE}: a matchup of {other}")
-    office = _only_office(sheet.grid.name.rpartition("/")[2])
+            reasons[kind] = f"{ANOTHER_OFFICE}: a matchup of {other}"
+    sheet.leave_out(unsaid & (reasons[groups] != ""), reasons[groups])
+    headed = next(filter(None, map(_only_office, _titles(sheet))), "")
+    office = headed or _only_office(sheet.grid.name.rpartition("/")[2])
     strays = is_other(np.full(len(sheet), office, dtype=object), race == NATION, election)
     if (strays := strays & unsaid & ~sheet.left_out).any():
         sheet.leave_out(strays, ANOTHER_OFFICE)
         sheet.note(
-            f"its name says that it is about another office ({office}), and its rows do not say. "
-            f"If they are {election.office} polls, rename it or add an office column."
+            f"its {'heading' if headed else 'name'} says that it is about another office "
+            f"({office}), and its rows do not say. If they are {election.office} polls, rename it "
+            "or add an office column."
         )
+    return unsaid & (not headed)
+
+
+def _titles(sheet: Sheet) -> Iterator[str]:
+    """The titles and headings above a table, nearest first."""
+    for position in reversed(range(max(sheet.layout.top - TITLE_ROWS, 0), sheet.layout.top)):
+        if len(texts := set(sheet.grid.row(position)) - {""}) == 1:
+            yield texts.pop()
+    yield from reversed(sheet.grid.headings)
+
+
+def _matchup_in(question: str, ballot: Ballot) -> str:
+    """The names in a cell such as "Harris vs. Trump", unless one is a nominee's."""
+    names = re.split(r"\s(?:vs?\.?|versus)\s", question[:200])[:2]
+    return VERSUS.join(names) if names[1:] and not any(map(ballot.names_nominee, names)) else ""
 
 
 def _standing_elsewhere(ballot: Ballot, race: str, labels: list[str]) -> str:
@@ -89,12 +113,12 @@ def _standing_elsewhere(ballot: Ballot, race: str, labels: list[str]) -> str:
     state = parse_place(race).state
     for other in _other_elections(election.office, election.date.year):
         for code in _races_in(other, state):
-            nominees = (other.candidate(code, side) for side in other.sides)
-            found = [
-                nominee is not None and same_person(written, person(nominee.name))
-                for written, nominee in zip(people, nominees, strict=False)
-            ]
-            if all(found) or (any(found) and other.date == election.date):
+            nominees = filter(None, (other.candidate(code, side) for side in other.sides))
+            known = [person(nominee.name) for nominee in nominees]
+            found = [each for each in people if any(same_person(each, one) for one in known)]
+            # Among a state's many House candidates, a surname alone shows nothing.
+            telling = any(len(each.names) > 1 or other.office != "house" for each in found)
+            if len(found) == len(people) or (telling and other.date == election.date):
                 return other.name
     return ""
 

@@ -19,7 +19,7 @@ from hustings.tables.headers import squash, words
 
 Aliases: TypeAlias = Mapping[str, Sequence[str]] | str | os.PathLike[str]
 
-MAX_POLLSTERS = 20_000
+MAX_POLLSTERS = 2_000
 MAX_ALIAS_BYTES = 5_000_000
 
 
@@ -41,7 +41,7 @@ def without_tags(name: str, ballot: Ballot) -> str:
     return re.sub(r"\s*/\s*", "/", " ".join(TAG.sub(untagged, name).split())) or name
 
 
-@lru_cache(maxsize=MAX_POLLSTERS)
+@lru_cache(maxsize=1 << 14)
 def name_key(name: str) -> str:
     """What two spellings share if they differ only in form.
 
@@ -122,7 +122,7 @@ def _checked(aliases: Aliases) -> Mapping[str, Sequence[str]]:
     return aliases
 
 
-@lru_cache(maxsize=MAX_POLLSTERS)
+@lru_cache(maxsize=1 << 14)
 def _core(name: str) -> tuple[str, ...]:
     dull = listed("pollsters", "formal") | listed("pollsters", "common")
     return tuple(word for word in words(TAG.sub("", name)) if word not in dull)

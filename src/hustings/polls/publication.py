@@ -18,6 +18,7 @@ NOT_YET = "not yet published"
 NEVER = np.datetime64("9999-12-31")
 YEAR = np.timedelta64(365, "D")
 RECENT = pd.Timedelta(days=30)
+EMBARGOED = re.compile(r"embargo(?!.{0,20}(lifted|ended|over))|unpublished", re.I)
 HELD = re.compile(
     r"embargo|\b(un|not (yet )?)(publi|releas)|\b(draft|hold|held|pending|tb[acd])\b", re.I
 )
@@ -38,6 +39,9 @@ def publication_days(sheet: Sheet, dates: DateReader, field: Fieldwork) -> Days:
         held |= np.isnat(days) & ~cells.map(_is_empty, bool) & ~cells.map(is_clear, bool)
         early |= days < field.start
         published = np.fmax(published, days)
+    for index in sheet.layout.roles.get("notes", ()):
+        remarks = sheet.grid.column(index, sheet.positions)
+        held |= np.isnat(published) & remarks.map(lambda text: bool(EMBARGOED.search(text)), bool)
     sheet.note_rows(
         held & ~sheet.left_out,
         "left out as not yet published. Give the date of publication once there is one.",

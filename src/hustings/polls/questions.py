@@ -11,7 +11,7 @@ from hustings.polls.ballot import CONGRESS, Ballot, Standing
 from hustings.polls.cells import is_missing, parse_share
 from hustings.polls.contenders import VERSUS
 from hustings.polls.contests import Contests
-from hustings.polls.matching import match_answers
+from hustings.polls.matching import lone_rivals, match_answers
 from hustings.polls.sheet import Mask, Sheet, as_column, firsts, group_codes
 from hustings.polls.slots import THIRD_PARTY, Slot
 from hustings.tables import Column
@@ -129,6 +129,17 @@ def read_questions(
         question,
         contests.race[leader],
         contests.sibling[leader],
+    )
+    # In a poll said to be of this office, a nominee's only rival needs no party beside the name.
+    lacking = lone_rivals(ballot, race, question, standing, side)[question]
+    rival = (
+        (lacking >= 0) & (standing == Standing.THIRD.value) & (contests.office != "")[answers.row]
+    )
+    rival &= answers.party.map(is_missing, bool)
+    rival &= answers.label.map(lambda label: not ballot.split(label)[1], bool)
+    standing, side = (
+        np.where(rival, Standing.CONTENDER.value, standing),
+        np.where(rival, lacking, side),
     )
 
     def total(chosen: Mask, weights: Floats | None = None) -> Any:

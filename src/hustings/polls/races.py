@@ -16,6 +16,8 @@ NOT_HELD = "no such race in this election"
 NO_DISTRICT = "a whole state, not one of its districts"
 OTHER_SEAT = "another of the state's seats"
 SEATS_IN_HOUSE = 435
+# Looking for a near spelling is slow, and no message lists more.
+MOST_HINTS = 100
 OFFICE_LETTERS = {"h": "house", "s": "senate", "g": "governor", "p": "president"}
 YEAR = re.compile(r"(?<![0-9])(19|20|21)[0-9]{2}(?![0-9])")
 CLASSES = {"i": 1, "ii": 2, "iii": 3, "1": 1, "2": 2, "3": 3}
@@ -132,6 +134,7 @@ class RaceFinder:
         self._own |= spellings({code: [code] for code in election.races})
         self._place_of: dict[str, Place] = {}
         self._at: dict[str, list[str]] = {}
+        self._unknown = 0
         for code, race in election.races.items():
             labels = [code, race.name or "", *race.aliases]
             if election.office not in ("house", "other"):
@@ -166,7 +169,9 @@ class RaceFinder:
         if not place.state:
             known = [*self.election.races, *map(self.election.race_name, self.election.races)]
             known += [*place_names().values(), "National"]
-            raise CellError(f"unknown race: {text!r}.{did_you_mean(text, known)}".rstrip("."))
+            self._unknown += 1
+            hint = did_you_mean(text, known) if self._unknown <= MOST_HINTS else ""
+            raise CellError(f"unknown race: {text!r}.{hint}".rstrip("."))
         if place.state == NATION or named.state == NATION:
             return Found(self._at.get(NATION, [NATION])[0])
         number = 0 if is_blank(district) or district == "0" else _district(district)

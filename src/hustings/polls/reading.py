@@ -158,6 +158,7 @@ class _Gathered:
             disputes = list(conflicts.find_disputes(versions))
             notes += conflicts.dispute_notes([each for each in disputes if not each.grave])
             versions = self._without_unusable(versions, rows, disputes)
+            notes += conflicts.shift_notes(versions)
             notes += [] if any_contest else _late_entries(versions, election)
             for source, races in versions[versions["office_unsaid"]].groupby("source")["race"]:
                 unsaid[str(source)] = tuple(sorted(races.unique()))

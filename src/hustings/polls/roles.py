@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hustings.polls.cells import is_missing, is_true, parse_population
+from hustings.polls.cells import is_true, parse_population
 from hustings.polls.dates import read_span
 from hustings.polls.races import parse_place
 from hustings.polls.slots import first_cells, header_words, holds_names
@@ -17,6 +17,8 @@ from hustings.tables.numbers import is_blank
 ROLES = tuple(VOCABULARY["columns"])
 DATE_ROLES = ("end", "dates", "start", "published")
 ROWS_SAMPLED = 5000
+RELEASE = re.compile(r"\b(publish|publicat|releas|(pub|public|go live|air|launch|posted)\b)")
+PAST_YEAR = re.compile(r"19[3-9][0-9]|20[0-4][0-9]")
 Cells = list[str]
 
 
@@ -41,13 +43,14 @@ LOOKS_LIKE: dict[str, Callable[[Cells], bool]] = {
 def find_roles(grid: Grid, top: int, headers: list[str], free: list[int]) -> dict[str, list[int]]:
     """Each role's columns among the `free` ones, best first."""
     roles: dict[str, list[int]] = {}
-    known = {index: found for index in free if (found := role_of(headers[index]))}
+    known = {index: rank for index in free if (rank := role_of(headers[index]))}
     for index in sorted(known, key=known.__getitem__):
         roles.setdefault(known[index][0], []).append(index)
     for index in free:
         if index not in known and (role := _described(headers[index], grid, index, top)):
-            # A column that speaks of publication outranks a date of data entry.
-            roles.setdefault(role, []).insert(0 if role == "published" else len(headers), index)
+            roles.setdefault(role, []).append(index)
+    # A column that speaks of publication outranks a date of data entry.
+    roles.get("published", []).sort(key=lambda index: not _is_about_release(headers[index]))
     for role, names in VOCABULARY["vague_columns"].items():
         vague = [index for index in free if squash(headers[index]) in map(squash, names)]
         for index in vague if role not in roles else ():
@@ -59,6 +62,11 @@ def find_roles(grid: Grid, top: int, headers: list[str], free: list[int]) -> dic
     firms = roles.get("pollster", [])
     if firms[1:] and _most(first_cells(grid, firms[0], top), re.compile(r"\S*\d\S*").fullmatch):
         firms.sort(key=lambda index: not holds_names(grid, index, top))
+    dates = [index for role in DATE_ROLES for index in roles.get(role, ())]
+    if dates and "year" not in roles and "start_year" not in roles:
+        spare = sorted(set(free).difference(*roles.values()))
+        if found := _year_column(grid, top, dates[0], spare):
+            roles["year"] = found
     return roles
 
 
@@ -68,7 +76,7 @@ def _described(header: str, grid: Grid, index: int, top: int) -> str:
     text = " ".join(found)
     if re.search(r"\b(embargo|unpublished|unreleased)", text):
         return "embargo"
-    if re.search(r"\b(pub\b|publish|publicat|releas)", text) and _says_when(grid, index, top):
+    if _is_about_release(header) and _says_when(grid, index, top):
         return "published"
     for part in {"year", "yr", "month", "name"}.intersection(found):
         rest = [word for word in found if word not in (part, "of", "in")]
@@ -80,6 +88,21 @@ def _described(header: str, grid: Grid, index: int, top: int) -> str:
     return ""
 
 
+def _is_about_release(header: str) -> bool:
+    return bool(RELEASE.search(" ".join(header_words(header))))
+
+
+def _year_column(grid: Grid, top: int, dates: int, spare: list[int]) -> list[int]:
+    """A column of nothing but years, under any header, beside dates that lack one."""
+    spans = [
+        read_span(cell, True) or read_span(cell, False) for cell in first_cells(grid, dates, top)
+    ]
+    if all(span[1].year for span in spans if span):
+        return []
+    columns = ((index, first_cells(grid, index, top)) for index in spare)
+    return [index for index, cells in columns if cells and all(map(PAST_YEAR.fullmatch, cells))][:1]
+
+
 def _says_when(grid: Grid, index: int, top: int) -> bool:
     """Whether a column says when or whether: "Publication" may also name a newspaper."""
     texts = grid.column(index, np.arange(top, min(top + ROWS_SAMPLED, len(grid)))).texts
@@ -87,6 +110,9 @@ def _says_when(grid: Grid, index: int, top: int) -> bool:
     if any(re.fullmatch(r"[0-9]{1,2}([.,][0-9]+)? ?%?", cell) for cell in cells):
         return False  # Shares "as published".
     return any(
-        is_missing(cell) or is_true(cell) or read_span(cell, True) or read_span(cell, False)
+        squash(cell) in ("tbd", "tba", "tbc", "no", "false")
+        or is_true(cell)
+        or read_span(cell, True)
+        or read_span(cell, False)
         for cell in cells
     )

@@ -74,8 +74,13 @@ def sample_sizes(
 
 
 def _note_unread_sizes(sheet: Sheet) -> None:
+    taken = {index for indexes in sheet.layout.roles.values() for index in indexes}
     for index, header in enumerate(sheet.layout.headers):
-        if role_of(header) or not listed("shares", "never").isdisjoint(words(header)):
+        if (
+            index in taken
+            or role_of(header)
+            or not listed("shares", "never").isdisjoint(words(header))
+        ):
             continue
         found = first_cells(sheet.grid, index, sheet.layout.top)
         if header and sum(bool(USUAL_SIZE.fullmatch(cell)) for cell in found) > 0.9 * len(found):
@@ -105,8 +110,9 @@ def leave_out_votes(
         large = n >= TIMES_USUAL_SIZE * max(np.quantile(sizes, 0.5, method="lower"), 300)
         alone = pd.Series(field.end).groupby(names.codes).transform("nunique").to_numpy() == 1
         suspect = large & alone & one_day & np.isin(population, ("", "v"))
-        largest = np.nanmax(n[~suspect & ~result & ~sheet.left_out], initial=0)
-        result |= suspect & (n >= TIMES_LARGEST_POLL * largest)
+        polls = np.flatnonzero(~(suspect | result | sheet.left_out | np.isnan(n)))
+        if len(polls) > 1:
+            result |= suspect & (n >= TIMES_LARGEST_POLL * n[polls].max())
     sheet.note_rows(
         result & ~sheet.left_out,
         "left out, as the size is that of a count of votes. For a poll, check the size and give "

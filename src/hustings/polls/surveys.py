@@ -95,7 +95,7 @@ def _preference(versions: pd.DataFrame, firm: Index, spelling: Index) -> Index:
     # Figures that first came out later are a revision.
     race = pd.factorize(versions["race"])[0]
     figures = group_codes(race, firm, column["end"], column["first"], column["second"])
-    first_out = versions["published"].groupby(figures).transform("min").fillna(versions["end"])
+    first_out = versions["published"].groupby(figures).transform("min").fillna(pd.Timestamp(0))
     keys = [
         pd.Index(POPULATIONS).get_indexer(pd.Index(versions["population"])),
         -column["round"],
@@ -281,7 +281,9 @@ def _shifted(one: Version, other: Version) -> int:
     """A copy may be dated in another time zone, or by its release."""
     if one.own and other.own:
         return UNRELATED
-    return LIKELY if 0 < abs(one.end - other.end) <= LONGEST_SHIFT else UNRELATED
+    starts = 0 if one.one_day or other.one_day else abs(one.start - other.start)
+    shifted = one.end != other.end and max(abs(one.end - other.end), starts) <= LONGEST_SHIFT
+    return LIKELY if shifted else UNRELATED
 
 
 def _under_another_name(one: Version, other: Version) -> int:

@@ -73,7 +73,8 @@ def read_versions(sheet: Sheet, reading: Reading) -> tuple[pd.DataFrame, NDArray
     of_row = questions.of_row
     unsaid = (contests.office == "") & ~questions.names_nominee[of_row]
     if not reading.any_contest:
-        leave_out_strays(sheet, ballot, questions.race[of_row], questions.matchup[of_row], unsaid)
+        race, matchup = questions.race[of_row], questions.matchup[of_row]
+        unsaid = leave_out_strays(sheet, ballot, race, matchup, unsaid)
     hypothetical = sheet.column("hypothetical").map(cells.is_true, bool)
     hypothetical |= as_column(questions.matchup).map(_is_generic, bool)[of_row]
     by_row = {
