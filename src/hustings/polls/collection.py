@@ -30,7 +30,7 @@ class Polls:
     """Polls of one election, from `read_polls`. See `table`, `ledger` and `notes`."""
 
     election: str
-    sides: tuple[str, str]
+    sides: tuple[str, ...]
     # Every version of every survey, by survey and then by preference.
     _versions: pd.DataFrame
     # Every row read, with the position of its version, or -1 and the reason.

@@ -111,9 +111,10 @@ def dispute_notes(disputes: list[Dispute]) -> list[str]:
 def shift_notes(versions: pd.DataFrame) -> list[str]:
     """Point out the rows of one file that count once though they end on different days."""
     days = versions.drop_duplicates(["survey", "source", "end"])
-    copies = days[days.duplicated(["survey", "source"], keep=False)].groupby(["survey", "source"])
-    first, last = (copies.nth(at).sort_values(["survey", "source"]) for at in (0, 1))
-    pairs = some(list(map(_both, first.itertuples(), last.itertuples())))
+    copies = days[days.duplicated(["survey", "source"], keep=False)]
+    rows = list(copies.groupby(["survey", "source"]).head(2).itertuples())
+    rows.sort(key=lambda row: (row.survey, row.source))
+    pairs = some(list(map(_both, rows[::2], rows[1::2])))
     note = f"These rows are alike in all but their dates, so they count once: {pairs}."
     return [note] if pairs else []
 
