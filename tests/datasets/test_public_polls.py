@@ -30,7 +30,9 @@ def test_sets_name_catalogued_files_and_built_ins_name_sets_that_cover_them():
         DSLABS,
         *datasets.catalogue(),
     }
-    for election in map(load_election, builtin_names()):
+    for election in map(
+        load_election, [name for name in builtin_names() if name.startswith("us-")]
+    ):
         if election.name in ("us-president-2024", "us-president-2028", "us-senate-2024"):
             assert election.dataset is None
         else:

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from hustings.elections import builtin_names, load_election
+from hustings.elections import builtin_names, election_toml, load_election
 
 
 def uncommented(file):
@@ -26,7 +26,7 @@ def test_a_starter_file_can_extend_any_built_in(run, tmp_path, name):
     file = tmp_path / "mine.toml"
     assert run("init", file, "--extends", name).status == 0
     assert load_election(file).races == load_election(name).races
-    assert uncommented(file).parties["dem"].candidate.name == "Ada Rivera"
+    assert "Ada Rivera" in election_toml(uncommented(file))
 
 
 def test_init_never_overwrites(run, tmp_path):

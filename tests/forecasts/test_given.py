@@ -255,7 +255,8 @@ def worst_backfire(base, races):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in builtin_names() if name[-4:] in ("2018", "2020")]
+    "name",
+    [name for name in builtin_names() if name[:3] == "us-" and name[-4:] in ("2018", "2020")],
 )
 def test_giving_a_party_a_race_never_hurts_it_elsewhere(name, data_folder):
     base = hustings.forecast(name, draws=4000)

@@ -94,7 +94,7 @@ def test_the_races_add_up_to_the_national_expectation():
     assert logit(np.average(shares, weights=[w for _, w in races])) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("name", builtin_names())
+@pytest.mark.parametrize("name", [name for name in builtin_names() if name.startswith("us-")])
 def test_no_two_races_are_negatively_correlated(name):
     election = load_election(name)
     priors = priors_for(election, default_parameters(election, election.date), election.date)

@@ -39,10 +39,10 @@ def elections(
     if as_json:
         print(json.dumps({"elections": rows}, indent=2))
         return
-    print(f"{'Election':<20}{'Date':<12}Races  Polls")
+    print(f"{'Election':<27}{'Date':<12}Races  Polls")
     for row in rows:
         polls = "public" if row["dataset"] else "bring your own"
-        print(f"{row['name']:<20}{row['date']:<12}{row['races']:>5}  {polls}")
+        print(f"{row['name']:<27}{row['date']:<12}{row['races']:>5}  {polls}")
 
 
 @app.command()

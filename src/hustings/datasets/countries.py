@@ -35,9 +35,9 @@ class Country(Protocol):
 
 
 def countries() -> list[Country]:
-    from hustings import us
+    from hustings import us, world
 
-    return [us]
+    return [us, world]
 
 
 def derive_election(office: str, year: int) -> Election:

@@ -50,6 +50,13 @@ EXTENSION = """\
 # A line that starts with # is a comment: remove the # to use the setting.
 format = {format}
 extends = "{name}"
+"""
+ONE_RACE = """
+# [parties.{first}]
+# candidate = "Ada Rivera"   # who leads it, or stands in its place
+# aliases = ["Rivera list"]  # other headers that your polls give it
+"""
+MANY_RACES = """\
 # unset = ["races.{race}.lean"]   # keys to take out
 
 # [parties.{first}]
@@ -66,6 +73,7 @@ def starter_toml(*, today: dt.date, extends: Election | None = None) -> str:
     """A one-race election three months off, or a file that extends a built-in election."""
     if extends is None:
         return OWN_CONTEST.format(format=FORMAT, date=today + dt.timedelta(weeks=13))
-    first, second = extends.sides
-    race = next(code for code, race in extends.races.items() if race.lean)
-    return EXTENSION.format(format=FORMAT, name=extends.name, race=race, first=first, second=second)
+    first, second, *_ = extends.sides
+    race = next((code for code, race in extends.races.items() if race.lean), None)
+    text = EXTENSION + (MANY_RACES if race else ONE_RACE)
+    return text.format(format=FORMAT, name=extends.name, race=race, first=first, second=second)

@@ -133,4 +133,5 @@ def _races_in(election: Election, state: str) -> Iterator[str]:
 def _other_elections(office: str, year: int) -> list[Election]:
     years = tuple(str(each) for each in range(year - YEARS_BACK, year + 1))
     names = (name for name in builtin_names() if name.endswith(years) and office not in name)
-    return sorted(map(load_election, names), key=lambda other: other.date, reverse=True)
+    others = (load_election(name) for name in names if name.startswith("us-"))
+    return sorted(others, key=lambda other: other.date, reverse=True)

@@ -16,7 +16,7 @@ from hustings.model import default_parameters
 from hustings.us.law import election_day
 
 
-@pytest.mark.parametrize("name", builtin_names())
+@pytest.mark.parametrize("name", [name for name in builtin_names() if name.startswith("us-")])
 def test_each_election_ships_with_a_vintage_from_before_it(name):
     election = load_election(name)
     parameters = default_parameters(election, election.date)

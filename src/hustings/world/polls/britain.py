@@ -49,7 +49,7 @@ def since_2024() -> pd.DataFrame:
     rows = rows[~rows["pollster"].str.contains(MODELS)]
     return surveys(
         FROM_2024,
-        rows[["Con", "Lab", "LD", "Green", "Ref", "SNP", "PC"]],
+        rows[["Con", "Lab", "LD", "Green", "Ref", "SNP", "PC", "RB"]],
         pollster=rows["pollster"],
         start=rows["survey_start"],
         end=rows["date"],

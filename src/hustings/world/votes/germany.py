@@ -12,6 +12,7 @@ from hustings.world.votes.tables import FIRST, by_district, with_winners
 PARTIES = {
     **{name: name for name in ("cdu", "csu", "spd", "fdp", "afd", "bsw", "ssw")},
     "grüne": "greens",
+    "grüne/b 90": "greens",
     "die linke": "linke",
 }
 # In the order of their official numbers.
@@ -20,6 +21,7 @@ STATES = [
     *("Rheinland-Pfalz", "Baden-Württemberg", "Bayern", "Saarland", "Berlin", "Brandenburg"),
     *("Mecklenburg-Vorpommern", "Sachsen", "Sachsen-Anhalt", "Thüringen"),
 ]
+CARVED_FROM = {"Bad Tölz-Wolfratshausen – Miesbach": "Starnberg"}
 COLUMNS = ["district", "name", "state", "party", "is_first", "votes"]
 
 
@@ -98,6 +100,8 @@ def _by_name(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     nearest = []
     for name, region in zip(now["name"], now["region"], strict=True):
         names = before.loc[before["region"] == region, "name"]
-        match = difflib.get_close_matches(name, names.tolist(), n=1, cutoff=0)[0]
+        match = difflib.get_close_matches(
+            CARVED_FROM.get(name, name), names.tolist(), n=1, cutoff=0
+        )[0]
         nearest.append(names.index[names == match][0])
     return before.loc[nearest].set_axis(now.index).assign(name=now["name"]).drop(columns="winner")

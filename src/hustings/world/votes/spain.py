@@ -37,6 +37,7 @@ def votes(month: str) -> pd.DataFrame:
     areas = areas.join(_fields(month, "districts", blank=(125, 133), seats=(149, 155)).astype(int))
     is_total = areas["district"] == TOTAL
     regions = areas[is_total].set_index("region")["name"]
+    regions = regions.str.replace(r"Navarr$", "Navarra", regex=True)  # One file cuts it short.
     provinces = areas[~is_total].set_index("district")
     about = provinces.assign(region=provinces["region"].map(regions))[["name", "region"]]
     table = by_district(_lists(month).join(about, on="district"))

@@ -33,3 +33,9 @@ def with_winners(table: pd.DataFrame) -> pd.DataFrame:
     """Adds who came first in each single-member district."""
     votes = party_votes(table) if first_votes(table).empty else first_votes(table)
     return table.assign(winner=votes.assign(**{OTHER: table.get(TOP_OTHER, 0)}).idxmax(axis=1))
+
+
+def pooled(votes: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """A column for each of `keys`, and `other` for all the rest."""
+    rest = votes.drop(columns=keys, errors="ignore").sum(axis=1)
+    return votes.reindex(columns=keys).fillna(0).assign(**{OTHER: rest})

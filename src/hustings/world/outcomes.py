@@ -1,0 +1,89 @@
+"""What happened in the built-in elections, under their own keys."""
+
+import pandas as pd
+
+from hustings.elections import Election, ElectionSource, load_election
+from hustings.elections.schema import ONLY_RACE
+from hustings.errors import InputError
+from hustings.world import votes
+from hustings.world.facts import Facts, builtin_facts
+from hustings.world.votes.tables import FIRST, TOP_OTHER, first_votes, party_votes, pooled
+
+RUNOFF = "runoff"
+
+
+def has_results(election: Election) -> bool:
+    """Whether it is a built-in election that was held, or extends one with the same parties."""
+    facts = builtin_facts().get(election.dataset or "")
+    return (
+        facts is not None
+        and not facts.name.endswith("-next")
+        and facts.date == election.date
+        and facts.parties.keys() == election.parties.keys()
+    )
+
+
+def results(election: ElectionSource) -> pd.DataFrame:
+    """A column for each side's share of the valid vote, and `winner` for who had the most.
+
+    The first row is "national". A two-round election's second is "runoff".
+    """
+    election = load_election(election)
+    facts = _facts(election)
+    days = (
+        {facts.day: ONLY_RACE}
+        if election.last_day == election.date
+        else {facts.day: ONLY_RACE, election.last_day.isoformat(): RUNOFF}
+    )
+    shares = votes.national_shares(facts.country).loc[list(days)].rename(index=days)
+    shares = pooled(_as_polled(shares, facts), list(election.parties))[list(election.sides)]
+    return shares.assign(winner=shares[list(election.parties)].idxmax(axis=1)).rename_axis("race")
+
+
+def seats_won(election: ElectionSource) -> dict[str, int]:
+    """The seats of each party or list that won any, with `other` for the rest.
+
+    Lists that are polled as one party, such as the CDU and CSU, are added up.
+    """
+    facts = _facts(load_election(election))
+    seats = _as_polled(pd.DataFrame([votes.seats_won(facts.country, facts.day)]), facts)
+    won = pooled(seats, [*facts.parties, *facts.lists]).iloc[0]
+    return {str(key): int(count) for key, count in won.items() if count}
+
+
+def district_results(election: ElectionSource) -> pd.DataFrame:
+    """The votes cast in each district, as a district table that can be counted.
+
+    Where a district has one member, `winner` is the party or list that came first.
+    """
+    facts = _facts(load_election(election))
+    if facts.day not in votes.BY_DISTRICT.get(facts.country, ()):
+        raise InputError(f"The votes of {facts.name} are not on file by district.")
+    table = votes.district_votes(facts.country, facts.day)
+    parts = [table.filter(["name"]), pooled(party_votes(table), facts.counted)]
+    if not first_votes(table).empty:
+        parts.append(pooled(first_votes(table), facts.counted).add_suffix(FIRST))
+    return pd.concat([*parts, table.filter([TOP_OTHER, "winner"])], axis=1).reset_index(
+        names="district"
+    )
+
+
+def swing_record() -> list[tuple[Election, pd.DataFrame]]:
+    """Each built-in election that has districts, with `district_results`, oldest first."""
+    elections = sorted(map(load_election, builtin_facts()), key=lambda election: election.date)
+    return [
+        (election, district_results(election))
+        for election in elections
+        if election.counting.districts and has_results(election)
+    ]
+
+
+def _facts(election: Election) -> Facts:
+    if not has_results(election):
+        raise InputError(f"There are no public results for {election.name}.")
+    return builtin_facts()[str(election.dataset)]
+
+
+def _as_polled(table: pd.DataFrame, facts: Facts) -> pd.DataFrame:
+    within = {key: each["within"] for key, each in facts.lists.items() if "within" in each}
+    return table.T.groupby(lambda key: within.get(key, key)).sum().T
