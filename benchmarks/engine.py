@@ -33,11 +33,11 @@ print(f"Dense, one thread {dense * 1e3:.1f} ms: {dense / fast:.1f} times as long
 print(f"Dense, all threads {threaded * 1e3:.1f} ms: {threaded / fast:.1f} times as long")
 
 print(f"A large matrix product runs at {peak / 1e9:.0f} GFLOP/s on one thread.")
-polling = hustings.forecast("us-president-2016").posterior.polling
+observed = hustings.forecast("us-president-2016").posterior.observations
 for name, job in {
     "The Economist's problem": lambda: economist.integrate(problem),
     "us-president-2016": lambda: engine.integrate(
-        polling.values, polling.noise, polling.design, polling.terms, groups=polling.groups
+        observed.values, observed.noise, observed.design, observed.terms, groups=observed.groups
     ),
 }.items():
     count, time = operations(job()), seconds(job, 41)

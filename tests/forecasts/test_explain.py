@@ -54,7 +54,10 @@ def every_kind(kind):
         return make(election, table).polls_only()
     if kind == "fundamentals only":
         return make(election, table).fundamentals_only()
-    extra = {"W": {"parts": ["R4", "R5"]}, "S": {"settled": "rep", "weight": 0.5}}
+    extra = {
+        "W": {"parts": ["R4", "R5"]},
+        "S": {"settled": "rep", "unopposed": True, "weight": 0.5},
+    }
     return make(edited(election, extra), table)
 
 
@@ -77,7 +80,7 @@ def margins(forecast):
 
 def dense(forecast):
     """The polls' covariance by source, and every poll's weight in every race, by one big solve."""
-    polling, (component,) = forecast.posterior.polling, forecast.posterior.components
+    polling, (component,) = forecast.posterior.observations, forecast.posterior.components
     design = polling.design.toarray()
     sources = {
         name: (term.loadings @ term.loadings.T).toarray() * term.kernel(term.time, term.time)
@@ -120,10 +123,11 @@ def test_weights_match_a_dense_solve(gaussian):
 
 
 def test_adjustments_match_a_dense_solve(gaussian):
-    polling, (sources, total, _) = gaussian.posterior.polling, dense(gaussian)
+    polling, (sources, total, _) = gaussian.posterior.observations, dense(gaussian)
     residual = linalg.solve(
         total, polling.values - gaussian.posterior.target_mean[polling.sample.race]
     )
+    expected = {name: polling.contrasts.of(each) for name, each in polling.expected.items()}
     groups = {
         "house": ["house", "house_race"],
         "population": ["population"],
@@ -132,13 +136,15 @@ def test_adjustments_match_a_dense_solve(gaussian):
         "movement": ["national_walk", "similar_walk", "race_walk"],
     }
     logits = {
-        name: -sum(sources[term] for term in terms) @ residual - polling.expected.get(name, 0)
+        name: -sum(sources[term] for term in terms) @ residual - expected.get(name, 0)
         for name, terms in groups.items()
     }
     table = gaussian.polls.table
     polls = gaussian.explain("R0").polls.set_index("id").loc[table["id"]]
     published = ((table["dem"] - table["rep"]) / (table["dem"] + table["rep"])).to_numpy()
-    adjusted = 2 * special.expit(polling.published + sum(logits.values())) - 1
+    adjusted = (
+        2 * special.expit(polling.contrasts.of(np.log(polling.counts)) + sum(logits.values())) - 1
+    )
     assert polls["margin"].to_numpy() == pytest.approx(published)
     # The model adds half a respondent to each side.
     assert polls["adjusted"].to_numpy() == pytest.approx(adjusted, abs=0.002)
@@ -307,7 +313,7 @@ def test_uncertainty_adds_up(each):
 def test_uncertainty_matches_a_dense_solve(gaussian):
     sources, _, weights = dense(gaussian)
     (component,), on_polls = gaussian.posterior.components, weights[2]
-    on_races = on_polls @ gaussian.posterior.polling.design
+    on_races = on_polls @ gaussian.posterior.observations.design
     missed = np.eye(len(on_races))[2] - on_races
     of = {name: on_polls @ covariance @ on_polls for name, covariance in sources.items()}
     expected = {

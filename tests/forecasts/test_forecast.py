@@ -159,9 +159,10 @@ def test_history_is_the_forecast_of_each_day():
     ]
 
 
-def test_a_settled_race_is_certain_and_its_polls_are_left_out():
+def test_an_unopposed_race_is_certain_and_its_polls_are_left_out():
     document = ELECTION.model_dump() | {"partition": False}
     document["races"]["R0"]["settled"] = {"value": "rep", "known": DAY - dt.timedelta(5)}
+    document["races"]["R0"]["unopposed"] = True
     election = ELECTION.model_validate(document)
     result = invented(election=election)
     assert result.races.win[:2].tolist() == [0, 1]
@@ -182,7 +183,7 @@ def test_a_saved_forecast_comes_back_whole(year_2016, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "Upgrade hustings"),
+        ({"format": 3}, "Upgrade hustings"),
         ({"races": []}, "damaged"),
         ({"kind": "x"}, "not a saved"),
     ],

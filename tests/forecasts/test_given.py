@@ -1,3 +1,4 @@
+import datetime as dt
 import json
 from dataclasses import replace
 
@@ -23,7 +24,7 @@ def base():
     document = plain.model_dump()
     document["races"] |= {
         "W": {"name": "Whole", "parts": ["R4", "R5"], "seats": 2},
-        "S": {"name": "Safe", "settled": "dem", "weight": 0.5},
+        "S": {"name": "Safe", "settled": "dem", "weight": 0.5, "prior": {"share": 0.9, "sd": 0.01}},
     }
     election = Election.model_validate(document)
     return hustings.forecast(election, table, as_of=DAY, parameters=PARAMETERS)
@@ -83,10 +84,10 @@ def test_winners_match_brute_force_in_every_table(base, many):
     one, other = closest(base, 2)
     found = base.given({one: "Red", other: "Blues"})
     codes = list(base.draws)
-    shares = many.share_draws
+    shares = many.joint.shares[..., 0]
     fits = (shares[:, codes.index(one)] < 0.5) & (shares[:, codes.index(other)] > 0.5)
     brute = replace(base, draw_count=int(fits.sum()))
-    vars(brute)["share_draws"] = shares[fits]
+    vars(brute)["joint"] = replace(many.joint, ratios=many.joint.ratios[fits])
     assert found.scenario.chance == pytest.approx(fits.mean(), rel=0.025)
     assert found.outcome["win"].to_numpy() == pytest.approx(brute.outcome["win"], abs=0.02)
     assert found.split == pytest.approx(brute.split, abs=0.015)
@@ -142,7 +143,7 @@ def test_one_in_a_million_matches_quadrature(base):
 def test_a_miss_moves_the_result_point_for_point_when_polls_are_all_that_is_known():
     election = invent_election(1, partition=False)
     table = pd.DataFrame({"pollster": [f"Firm {n}" for n in range(200)]}).assign(
-        race="R0", start=str(DAY), end=str(DAY), n=5000, dem=0.48, rep=0.48
+        race="R0", start=str(DAY - dt.timedelta(1)), end=str(DAY), n=5000, dem=0.48, rep=0.48
     )
     parameters = PARAMETERS.replace({"error.tail": 0, "polling.mode": 0})
     polled = hustings.forecast(election, table, as_of=DAY, parameters=parameters).polls_only()
@@ -158,7 +159,7 @@ def test_a_miss_moves_the_result_point_for_point_when_polls_are_all_that_is_know
 def test_chaining_is_the_same_as_giving_all_at_once(base):
     chained = base.given({"R1": "rep"}).given(miss={"dem": (0.01, None)}).given("US=dem:..55")
     at_once = base.given(["R1=rep", "miss=dem:1..", "US=dem:..55"])
-    assert np.array_equal(chained.share_draws, at_once.share_draws)
+    assert np.array_equal(chained.joint.ratios, at_once.joint.ratios)
     assert chained.unconditioned is base
     assert base.given({}) is base
     assert base.scenario is None
@@ -176,7 +177,7 @@ def test_chaining_is_the_same_as_giving_all_at_once(base):
         (["R4=dem:50", "R5=dem:56", "W=dem:53"], "leave Blue with 51%"),
         (["S=rep"], "settled for Blue"),
         (["S=dem:70"], "settled for Blue"),
-        (["US=dem:1"], "leave Blue with over 1.493%"),
+        (["US=dem:0.5%"], "leave Blue with over 0.7463%"),
         ([*(f"R{n}=dem" for n in range(12)), "US=rep"], "the national vote goes to Red"),
         (["W=dem", *(f"R{n}=dem" for n in range(12) if n not in (4, 5)), "US=rep"], "make up"),
         (["R4=dem", "R5=dem", "W=dem:..50.0001"], "all but impossible"),
@@ -232,7 +233,7 @@ def test_saving_and_exports_keep_the_what_if(base, tmp_path):
     found.save(tmp_path / "saved.json")
     loaded = Forecast.load(tmp_path)
     assert loaded.scenario == found.scenario
-    assert np.array_equal(loaded.share_draws, found.share_draws)
+    assert np.array_equal(loaded.joint.ratios, found.joint.ratios)
     assert json.loads(exports.json_text(loaded)) == found.to_dict()
     assert found.to_dict()["scenario"]["sentence"] == found.scenario.sentence
     pd.testing.assert_frame_equal(loaded.unconditioned.races, base.races)

@@ -15,8 +15,8 @@ ELECTION = load_election("us-president-2016")
 @pytest.mark.parametrize(
     ("text", "python", "expected"),
     [
-        ("PA=rep", {"PA": "rep"}, ("PA", "rep", 0.5, None)),
-        (" pennsylvania = TRUMP ", pd.Series({"pa": "Republican"}), ("PA", "rep", 0.5, None)),
+        ("PA=rep", {"PA": "rep"}, ("PA", "rep", 0.5, None, True)),
+        (" pennsylvania = TRUMP ", pd.Series({"pa": "Republican"}), ("PA", "rep", 0.5, None, True)),
         ("US=dem:52", {"US": np.float64(0.52)}, ("US", "dem", 0.52, 0.52)),
         ("national=Trump: 52,5 %", {"US": ("rep", 0.525)}, ("US", "rep", 0.525, 0.525)),
         ("WI=dem:48..50", {"WI": (0.48, 0.5)}, ("WI", "dem", 0.48, 0.5)),
@@ -33,7 +33,9 @@ ELECTION = load_election("us-president-2016")
     ],
 )
 def test_text_and_python_say_the_same(text, python, expected):
-    wanted = (Condition(**dict(zip(("race", "party", "low", "high"), expected, strict=True))),)
+    wanted = (
+        Condition(**dict(zip(("race", "party", "low", "high", "wins"), expected, strict=False))),
+    )
     assert parse_given(ELECTION, [text]) == wanted
     assert read_given(ELECTION, python, None) == wanted
     assert read_given(ELECTION, wanted, None) == wanted

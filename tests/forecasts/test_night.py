@@ -3,7 +3,7 @@ import pytest
 from simulation import DAY, invent_election, simulate
 
 import hustings
-from hustings.model.shocks import joint_logits
+from hustings.model.shocks import joint_ratios
 
 START = hustings.load_parameters("starting")
 
@@ -19,7 +19,7 @@ def office(name, *, parameters=START, polls=True, **more):
 
 def test_each_office_keeps_its_own_forecast():
     forecasts = [office("upper"), office("lower house")]
-    draws = joint_logits([each.posterior for each in forecasts], 200_000, seed=0)
+    draws = joint_ratios([each.posterior for each in forecasts], 200_000, seed=0)
     for each, logits in zip(forecasts, draws, strict=True):
         opinion = each.posterior.opinion
         np.testing.assert_allclose(logits.mean(axis=0), opinion.mean, atol=1e-3)
@@ -28,7 +28,7 @@ def test_each_office_keeps_its_own_forecast():
 
 def test_without_polls_the_offices_share_just_what_the_parameters_say():
     posteriors = [office(name, polls=False).posterior for name in ("upper", "lower")]
-    upper, lower = joint_logits(posteriors, 400_000, seed=0)
+    upper, lower = joint_ratios(posteriors, 400_000, seed=0)
     between = np.cov(upper.T, lower.T)[:13, 13:]
     national = START.offices.national * 0.12**2
     local = START.offices.state * (START.fundamentals.similar**2 + START.fundamentals.race**2)
@@ -38,7 +38,7 @@ def test_without_polls_the_offices_share_just_what_the_parameters_say():
 
 def test_the_senate_and_the_house_have_one_national_vote():
     posteriors = [office(name, office=name, polls=False).posterior for name in ("senate", "house")]
-    senate, house = joint_logits(posteriors, 20_000, seed=0)
+    senate, house = joint_ratios(posteriors, 20_000, seed=0)
     assert np.corrcoef(senate[:, -1], house[:, -1])[0, 1] > 0.99
 
 

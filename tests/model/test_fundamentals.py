@@ -5,14 +5,23 @@ import pytest
 from scipy.special import expit, logit
 from simulation import DAY, invent_election
 
-from hustings import load_election, load_parameters
+from hustings import Polls, load_election, load_parameters
 from hustings.elections import builtin_names
 from hustings.model import default_parameters
-from hustings.model.fundamentals import national_expectation
-from hustings.model.priors import priors_for
+from hustings.model import nation as national
+from hustings.model.posterior import observe
 
 START = load_parameters("starting")
 JULY, JUNE = dt.date(2030, 7, 1), dt.date(2030, 6, 30)
+
+
+def priors_for(election, parameters, as_of):
+    return observe(election, Polls.none(election).table, parameters, as_of).priors
+
+
+def national_expectation(election, parameters, as_of):
+    strengths, _, sd = national.national_expectation(election, parameters, as_of)
+    return strengths[0] - strengths[1], sd
 
 
 def nation(as_of=DAY, **figures):
@@ -24,7 +33,7 @@ def one_race(as_of=DAY, **race):
     election = invent_election(1, partition=False)
     election = election.model_validate(election.model_dump() | {"races": {"R": race}})
     priors = priors_for(election, START, as_of)
-    return priors.mean[0], np.sqrt(priors.covariance[0, 0] + priors.swing[0] ** 2)
+    return priors.mean[0], np.sqrt(priors.covariance[0, 0] + priors.swing[0, 0] ** 2)
 
 
 def test_the_national_regression():
@@ -81,7 +90,8 @@ def test_a_holder_who_may_not_stand_is_integrated_out():
 def test_a_running_mate_helps_at_home_from_the_day_of_the_choice():
     election = load_election("us-president-2016")
     before, after = (priors_for(election, START, dt.date(2016, 7, day)) for day in (21, 22))
-    gain = dict(zip(after.geometry.codes, after.mean - before.mean, strict=True))
+    strengths = after.expectation.strengths - before.expectation.strengths
+    gain = dict(zip(after.ballots.codes, strengths[:, 0] - strengths[:, 1], strict=True))
     assert gain["VA"] - gain["OH"] == pytest.approx(START.fundamentals.running_mate)
 
 
@@ -89,7 +99,7 @@ def test_the_races_add_up_to_the_national_expectation():
     election = load_election("us-president-2020")
     priors = priors_for(election, START, election.date)
     races = [(code, race.weight) for code, race in election.races.items() if not race.parts]
-    shares = expit([priors.mean[priors.geometry.codes.index(code)] for code, _ in races])
+    shares = expit([priors.mean[priors.ballots.codes.index(code)] for code, _ in races])
     expected, _ = national_expectation(election, START, election.date)
     assert logit(np.average(shares, weights=[w for _, w in races])) == pytest.approx(expected)
 
@@ -98,5 +108,7 @@ def test_the_races_add_up_to_the_national_expectation():
 def test_no_two_races_are_negatively_correlated(name):
     election = load_election(name)
     priors = priors_for(election, default_parameters(election, election.date), election.date)
+    duels = np.flatnonzero((priors.ballots.listed.sum(axis=1) == 2) & priors.geometry.is_free)
+    rows = priors.ballots.contrasts(duels, 0 * duels, 0 * duels + 1)
     for matrix in (priors.covariance, priors.error_covariance, priors.step_covariance):
-        assert matrix.min() >= 0
+        assert (rows @ (rows @ matrix).T).min() >= -1e-15

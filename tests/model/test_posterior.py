@@ -5,7 +5,7 @@ from scipy import stats
 from scipy.special import expit, logit
 from simulation import DAY, covariance, invent_election, simulate
 
-from hustings import load_parameters
+from hustings import engine, load_parameters
 from hustings.model import default_parameters, smoothing, solve
 
 START = load_parameters("starting")
@@ -60,7 +60,7 @@ def test_the_whole_model_equals_a_dense_statement_of_it():
     total += fitted.mode**2 * same("mode") + fitted.population**2 * np.outer(registered, registered)
     counts = table[["dem", "rep"]].to_numpy() * table.n.to_numpy()[:, None] + 0.5
     own = (1 / counts).sum(axis=1) + fitted.noise**2
-    noise = own * same("pollster", "race", "end").sum(axis=1) / posterior.polling.trust
+    noise = own * same("pollster", "race", "end").sum(axis=1) / posterior.observations.trust[:, 0]
     total += np.diag(noise)
     surprise = np.log(counts[:, 0] / counts[:, 1]) - 0.9 * prior_mean[race]
     inverse, close = np.linalg.inv(total), {"atol": 1e-8, "rtol": 0}
@@ -75,7 +75,9 @@ def test_the_whole_model_equals_a_dense_statement_of_it():
 
     days = np.array([0.0, 9, 21, 35, 77])
     cross = prior[3, race] + step[3, race] * np.minimum.outer(days, left)
-    means, sds = smoothing.paths(posterior, np.full(5, 3), days, as_polled=False)
+    means, sds = smoothing.paths(
+        posterior, engine.indicators(np.full(5, 3), levels=11), days, as_polled=False
+    )
     np.testing.assert_allclose(means[0], prior_mean[3] + cross @ inverse @ surprise, **close)
     variance = prior[3, 3] + step[3, 3] * days - (cross @ inverse * cross).sum(axis=1)
     np.testing.assert_allclose(sds[0] ** 2, variance, **close)
@@ -125,7 +127,7 @@ def test_a_daily_tracker_weighs_about_as_much_as_its_separate_interviews():
     daily = polls_of("R0", [0.55] * 29, firms=firm * 29)
     daily["start"] -= pd.Timedelta(days=6)
     precisions = [
-        (1 / solve(election, table, START, DAY).polling.noise).sum()
+        (1 / solve(election, table, START, DAY).observations.noise).sum()
         for table in (daily, daily.iloc[::7])
     ]
     assert precisions[0] == pytest.approx(precisions[1])
@@ -141,7 +143,7 @@ def test_swapped_candidates_cannot_drag_a_race(honest):
 
 def test_polls_that_agree_overrule_the_fundamentals():
     election = invent_election(1, partition=False)
-    assert solve(election, polls_of("R0", [0.8, 0.79]), START, DAY).polling.trust.min() == 1
+    assert solve(election, polls_of("R0", [0.8, 0.79]), START, DAY).observations.trust.min() == 1
 
 
 def test_a_race_without_polls_moves_most_with_the_races_like_it():
@@ -217,7 +219,7 @@ def test_a_lead_among_few_who_have_chosen_is_less_sure():
 def test_a_lone_poll_stands_where_there_is_no_lean(race):
     election = invent_election(1, partition=False)
     election = election.model_validate(election.model_dump() | {"races": {"R0": race}})
-    assert solve(election, polls_of("R0", [0.03]), START, DAY).polling.trust == [1]
+    assert solve(election, polls_of("R0", [0.03]), START, DAY).observations.trust.min() == 1
 
 
 def test_a_local_elections_overall_vote_follows_its_polls():

@@ -95,7 +95,7 @@ def test_a_click_gives_the_librarys_answer(visit, kind, winners):
     matching = numbers(tab.inner_text("#status").split("From the")[1])[0]
     error = 4 * np.sqrt(1 / matching + 1 / answer.draw_count)
 
-    outcome, spreads = answer.outcome[:2], answer.seat_draws.std(axis=0)
+    outcome, spreads = answer.outcome[:2], answer.joint.seats.std(axis=0)
     figures = [numbers(text)[0] for text in texts(tab, ".figure")]
     if answer.election.counting.control:
         assert figures == pytest.approx(100 * outcome["win"], abs=1 + 50 * error)

@@ -135,7 +135,6 @@ def pollsters(
     from hustings.elections import load_election
     from hustings.evaluate.records import FORMAT, named
     from hustings.forecasts import exports
-    from hustings.model.figures import orientation
 
     own = _own_polls(elections or [], polls, options)
     records = evaluate.pollster_records(
@@ -143,7 +142,11 @@ def pollsters(
     )
     table = (named(records, name) if name else records).reset_index()
     first = load_election(elections[0]) if elections else None
-    sides = ("dem", "rep") if first is None or orientation(first) else first.sides
+    sides = (
+        ("dem", "rep")
+        if first is None or {*first.main_parties} == {"dem", "rep"}
+        else first.main_parties[:2]
+    )
     _write(out, {"pollsters": table}, {}, inputs=[*(polls or ()), results])
     document = {"format": FORMAT, "toward": sides[0], "pollsters": exports.records(table)}
     _show(document if as_json else record_lines(table, sides, top=top))

@@ -10,7 +10,6 @@ from hustings.cli.terminal import aligned
 from hustings.forecasts import Explanation, Forecast
 from hustings.forecasts.display import signed
 from hustings.forecasts.exports import records
-from hustings.forecasts.history import settled_races
 from hustings.forecasts.sentences import contender, lead
 
 ADJUSTMENTS = {
@@ -40,7 +39,7 @@ def estimate(forecast: Forecast, race: str | None, top: int) -> Section:
     election, race = forecast.election, explanation.race
     sources = forecast.uncertainty(race)
     data = {"estimate": explanation.to_dict(), "uncertainty": records(sources)}
-    if race in settled_races(election, forecast.as_of):
+    if election.settled(race, forecast.as_of):
         return Section(data, [list(explanation.sentences)])
     parts = [
         [p["label"], signed(p["margin"])]
@@ -136,7 +135,7 @@ def without(full: Forecast, rest: Forecast, race: str | None, top: int) -> Secti
         for suffix in ("", "_without"):
             margin, win = row[f"margin{suffix}"], row[f"win{suffix}"]
             chance = wording.chance(win if margin >= 0 else 1 - win)
-            rows[-1] += [lead(full.election, row["race"], margin), chance]
+            rows[-1] += [lead(full.election, full.contrast(row["race"]), margin), chance]
     left_out = full.polls_used - rest.polls_used
     data = {
         "polls_left_out": left_out,
@@ -167,4 +166,4 @@ def next_poll(forecast: Forecast, top: int) -> Section:
 
 
 def _leads(forecast: Forecast, row: Mapping[Hashable, Any], *keys: str) -> list[str]:
-    return [lead(forecast.election, row["race"], row[key]) for key in keys]
+    return [lead(forecast.election, forecast.contrast(row["race"]), row[key]) for key in keys]

@@ -62,7 +62,7 @@ def make_forecast(
     from hustings.datasets import read_polls
     from hustings.elections import load_election
     from hustings.forecasts import forecast
-    from hustings.forecasts.making import forecast_day
+    from hustings.forecasts.inputs import forecast_day
 
     contest = load_election(election)
     day, read = forecast_day(contest, as_of), None

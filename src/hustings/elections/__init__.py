@@ -1,6 +1,12 @@
 """What is being voted on: races, seats, candidates and the counting rule."""
 
-from hustings.elections.counting import count_seats, outcomes, possible_outcomes, seats_at_stake
+from hustings.elections.counting import (
+    count_seats,
+    outcomes,
+    possible_outcomes,
+    seats_at_stake,
+    seats_won,
+)
 from hustings.elections.fields import OTHER, known_on
 from hustings.elections.lookup import find_party, find_race
 from hustings.elections.reading import ElectionSource, builtin_names, load_election
@@ -22,4 +28,5 @@ __all__ = [
     "outcomes",
     "possible_outcomes",
     "seats_at_stake",
+    "seats_won",
 ]

@@ -1,5 +1,7 @@
 """From votes to seats, and from seats to an outcome."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -16,39 +18,51 @@ def seats_at_stake(election: Election) -> NDArray[np.int64]:
     sides = election.sides
     seats = np.zeros((len(election.races), len(sides), len(sides)), dtype=np.int64)
     for row, (code, race) in enumerate(election.races.items()):
-        for winner, side in enumerate(sides):
+        for side in election.ballot(code):
             candidate = election.candidate(code, side)
             caucus = (candidate and candidate.caucus) or side
             if caucus != NOBODY:
-                seats[row, winner, sides.index(caucus)] = race.seats
+                seats[row, sides.index(side), sides.index(caucus)] = race.seats
     return seats
 
 
 def count_seats(election: Election, shares: ArrayLike) -> NDArray[np.int64]:
     """`seats[draw, party]`, held seats included, from `shares[draw, race, party]`.
 
-    Races are in the order of `election.races` and parties in that of `election.sides`. The larger
-    share takes the race's seats, for the party with which the winner will caucus.
+    Races are in the order of `election.races` and parties in that of `election.sides`. The largest
+    share takes the race's seats, for the party with which the winner will caucus. Shares of the
+    main parties alone will do.
 
     >>> from hustings.elections import load_election
-    >>> count_seats(load_election("us-president-2016"), [[[0.6, 0.4]] * 56])
+    >>> count_seats(load_election("us-president-2020"), [[[0.6, 0.4]] * 56])
     array([[538,   0]])
     """
-    shares, at_stake = np.asarray(shares), seats_at_stake(election)
-    if shares.shape[-2:] != at_stake.shape[:2]:
-        raise ValueError(f"shares has shape {shares.shape}, not (draws, {len(at_stake)}, 2)")
+    shares, sides = np.array(shares, dtype=float), election.sides
+    given = sides if shares.shape[-1] == len(sides) else election.main_parties
+    if shares.shape[-2:] != (len(election.races), len(given)):
+        wanted = f"(draws, {len(election.races)}, {len(sides)})"
+        raise ValueError(f"shares has shape {shares.shape}, not {wanted}")
+    if np.isnan(shares).any():
+        raise ValueError("shares holds NaN; give an uncontested race's winner a share of 1")
+    if needs := election.counting.needs:
+        shares[..., 0] *= (1 - needs) / needs
+    # An exact tie goes to the later party.
+    places = np.array([sides.index(side) for side in given])
+    winners = places[::-1][shares[..., ::-1].argmax(axis=-1)].reshape(-1, len(election.races))
+    return seats_won(election, winners)[:, places].reshape(*shares.shape[:-2], len(given))
+
+
+def seats_won(election: Election, winners: NDArray[np.integer[Any]]) -> NDArray[np.int64]:
+    """`seats[draw, party]`, held seats included, from the place of `winners[draw, race]`."""
+    at_stake = seats_at_stake(election)
     # A product of floats goes through BLAS, and whole numbers of this size stay exact.
-    gain = (at_stake[:, 0] - at_stake[:, 1]).astype(np.float32)
-    draws = shares.reshape(-1, *at_stake.shape[:2])
-    seats = np.empty((len(draws), 2), dtype=np.int64)
-    for start in range(0, len(draws), CACHED_DRAWS):
+    gains = (at_stake[:, :-1] - at_stake[:, -1:]).astype(np.float32).swapaxes(0, 1)
+    seats = np.zeros((len(winners), len(election.sides)), dtype=np.float32)
+    for start in range(0, len(winners), CACHED_DRAWS):
         batch = slice(start, start + CACHED_DRAWS)
-        margin = draws[batch, :, 0] - draws[batch, :, 1]
-        if np.isnan(margin).any():
-            raise ValueError("shares holds NaN; give an uncontested race's winner a share of 1")
-        seats[batch] = (margin > 0) @ gain
-    seats += at_stake[:, 1].sum(axis=0) + _held(election)
-    return seats.reshape(*shares.shape[:-2], 2)
+        for party, gain in enumerate(gains):
+            seats[batch] += (winners[batch] == party) @ gain
+    return np.asarray(seats.astype(np.int64) + at_stake[:, -1].sum(axis=0) + _held(election))
 
 
 def outcomes(
@@ -58,41 +72,56 @@ def outcomes(
 
     More than half of all seats wins, and so does exactly half with the tie-break. Where that goes
     to the president, `president` is the party's key, or one label for each draw. Exactly half for
-    a side that might yet get the tie-break is "tie". Anything else is "none".
+    a party that might yet get the tie-break is "tie". Anything else is "none".
 
     >>> from hustings.elections import load_election
-    >>> outcomes(load_election("us-president-2016"), [[270, 268], [269, 269]]).tolist()
+    >>> outcomes(load_election("us-president-2020"), [[270, 268], [269, 269]]).tolist()
     ['dem', 'tie']
     """
-    sides = election.sides
     surplus = 2 * np.asarray(seats) - election.total_seats
-    first, second = surplus[..., 0], surplus[..., 1]
+    sides = election.sides if surplus.shape[-1] == len(election.sides) else election.main_parties
     rule = election.counting.tie_break
     breaker = np.asarray(president if rule == "president" and president is not None else rule or "")
-    for_first, for_second = breaker == sides[0], breaker == sides[1]
-    first_wins = (first > 0) | ((first == 0) & for_first)
-    second_wins = (second > 0) | ((second == 0) & for_second)
-    tied = ((first == 0) | (second == 0)) & ~(for_first | for_second)
+    has_break = breaker[..., None] == np.array(sides)
+    wins = (surplus > 0) | ((surplus == 0) & has_break)
+    tied = (surplus == 0).any(axis=-1) & ~has_break.any(axis=-1)
     labels = np.array([NOBODY, *sides, TIE])
-    return np.asarray(labels[first_wins + 2 * second_wins + 3 * tied])
+    return np.asarray(labels[wins @ np.arange(1, len(sides) + 1) + (len(sides) + 1) * tied])
 
 
 def possible_outcomes(election: Election) -> list[str]:
-    """Both parties' keys, then "tie" and "none" where some set of winners leads to them.
+    """The keys of the parties that can hold a seat, then "tie" and "none" where those can happen.
 
     >>> from hustings.elections import load_election
-    >>> possible_outcomes(load_election("us-president-2016"))
+    >>> possible_outcomes(load_election("us-president-2020"))
     ['dem', 'rep', 'tie']
     """
+    at_stake, held = seats_at_stake(election), _held(election)
+    can_hold = at_stake.any(axis=(0, 1)) | (held > 0)
+    holders = [
+        side
+        for side, can in zip(election.sides, can_hold, strict=True)
+        if side in election.parties and (can or side in election.main_parties)
+    ]
     if not election.counting.control:
-        return list(election.sides)
-    total, at_stake, held = election.total_seats, seats_at_stake(election), _held(election)
-    # Bit n of `reach` is set if the first party can end with n seats, for each count of seats
-    # that go to neither party.
-    reach = {election.counting.held.get(NOBODY, 0): 1 << int(held[0])}
-    for gains, race in zip(at_stake.tolist(), election.races.values(), strict=True):
+        return holders
+    reached = set(outcomes(election, _endings(election, at_stake)).tolist())
+    return [*holders, *(label for label in (TIE, NOBODY) if label in reached)]
+
+
+def _endings(election: Election, at_stake: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Counts of seats that can happen, among them each kind that leaves no party in control."""
+    total, held, sides = election.total_seats, _held(election), election.sides
+    standing = [[sides.index(side) for side in election.ballot(code)] for code in election.races]
+    if len(standing) == 1:
+        return seats_won(election, np.array(standing).T)
+    pair = np.argsort(-at_stake.sum(axis=(0, 1)) - held, kind="stable")[:2]
+    # Bit n of `reach` is set if the first of the two largest parties can end with n seats, for
+    # each count of seats that go to neither of them.
+    reach = {sum(election.counting.held.values()) - int(held[pair].sum()): 1 << int(held[pair[0]])}
+    for race, gains, winners in zip(election.races.values(), at_stake, standing, strict=True):
         after: dict[int, int] = {}
-        for first, second in gains:
+        for first, second in set(map(tuple, gains[winners][:, pair].tolist())):
             for neither, bits in reach.items():
                 key = neither + race.seats - first - second
                 after[key] = after.get(key, 0) | bits << first
@@ -104,8 +133,9 @@ def possible_outcomes(election: Election) -> list[str]:
         most = (bits & ((1 << total // 2) - 1)).bit_length() - 1
         firsts = [first for first in (fewest, most, total // 2) if first >= 0 and bits >> first & 1]
         endings += [(first, total - neither - first) for first in firsts]
-    reached = set(outcomes(election, np.reshape(endings, (-1, 2))).tolist())
-    return [*election.sides, *(label for label in (TIE, NOBODY) if label in reached)]
+    seats = np.tile(held, (len(endings), 1))
+    seats[:, pair] = np.reshape(endings, (-1, 2))
+    return seats
 
 
 def _held(election: Election) -> NDArray[np.int64]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from hustings.elections.fields import OTHER
-from hustings.elections.schema import NATION, Election, surname
+from hustings.elections.schema import NATION, ONLY_RACE, Election, surname
 from hustings.errors import InputError, did_you_mean
 
 NATION_NAMES = ("USA", "national", "nation", "National vote", "popular vote", "United States")
@@ -25,6 +25,8 @@ def find_race(election: Election, text: str) -> str:
     matches = [text] if text in codes else []
     matches = matches or _named(text, codes) or _named(text, names)
     matches = matches or _named(text, {NATION: NATION_NAMES})
+    if matches == [NATION] and list(election.races) == [ONLY_RACE]:
+        return ONLY_RACE
     if len(matches) == 1:
         return matches[0]
     if matches:

@@ -303,8 +303,9 @@ class Election(Table):
                     {s for p in race.parts for s in ballots[p]}, named
                 )
         stands = Counter(side for ballot in ballots.values() for side in ballot)
-        least = 0 if self.partition else len(ballots) / 2
-        ballots[NATION] = self._at_least_two({s for s in stands if stands[s] > least}, stands)
+        least = 0 if self.counting.has_other else len(ballots) / 2
+        main = {s for s in stands if stands[s] > least or self.parties[s].last}
+        ballots[NATION] = self._at_least_two(main, stands)
         return ballots
 
     def _at_least_two(self, standing: set[str], often: Counter[str]) -> tuple[str, ...]:

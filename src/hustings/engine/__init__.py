@@ -6,8 +6,9 @@
 
 from hustings.engine.evidence import Evidence, Update
 from hustings.engine.fit import Fit, Smoothed, integrate
+from hustings.engine.layout import TooLargeError
 from hustings.engine.mixture import Mixture, scale_mixture
-from hustings.engine.terms import Term, decay, effects, indicators, walk
+from hustings.engine.terms import Term, compressed, crossed, decay, effects, indicators, walk
 from hustings.engine.threads import one_thread
 
 __all__ = [
@@ -16,7 +17,10 @@ __all__ = [
     "Mixture",
     "Smoothed",
     "Term",
+    "TooLargeError",
     "Update",
+    "compressed",
+    "crossed",
     "decay",
     "effects",
     "indicators",

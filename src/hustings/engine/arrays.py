@@ -8,6 +8,7 @@ from scipy.linalg import blas, lapack
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
 
 
 def cholesky(matrix: Floats) -> Floats:

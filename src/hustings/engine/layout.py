@@ -17,7 +17,18 @@ from hustings.engine.kalman import Filter
 from hustings.engine.terms import Term
 
 LOOSE = -1
+# The most entries of any one dense array, which keeps a fit within about 3 GB.
+MAX_ENTRIES = 64_000_000
 Entries = tuple[Ints, Ints, Floats]
+
+
+class TooLargeError(ValueError):
+    """The problem needs a dense array of over `MAX_ENTRIES` entries."""
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if max(rows, columns) * columns > MAX_ENTRIES:
+        raise TooLargeError(f"The fit needs a dense array of {rows:,} by {columns:,}.")
 
 
 @dataclass(frozen=True)
@@ -86,6 +97,7 @@ class Layout:
             self.latents.append(Latents(term, which, times[when]))
             shared.append((row, column + self.size, value[in_border]))
             self.size += len(keys)
+        _check_size(self.size, self.size)
         extra = fixed.tocoo()
         shared.append((extra.row, extra.col + self.size, extra.data))
         self.border = _assemble(shared, (len(groups), self.size + fixed.shape[1]))
@@ -103,6 +115,9 @@ class Layout:
         starts = np.flatnonzero(np.diff(self._groups, prepend=LOOSE)).tolist()
         for start, stop in zip(starts, [*starts[1:], len(self._groups)], strict=True):
             rows = slice(start, stop)
+            for matrix in (self._local, self.border):
+                if max(stop - start, matrix.shape[1]) * matrix.shape[1] > MAX_ENTRIES:
+                    _check_size(stop - start, len(np.unique(matrix[rows].indices)))
             later, states = dense_rows(self._local, rows, first=rates > 0)
             decaying = states[rates[states] > 0]
             clock = times[rows].take(term_of[decaying], axis=1) * rates[decaying]

@@ -78,6 +78,17 @@ def indicators(
     return sparse.csr_array((values, codes[present], starts), shape=(len(codes), width))
 
 
+def crossed(left: sparse.csr_array, right: Floats) -> sparse.csr_array:
+    """Each row's Kronecker product: loadings for every pair of a `left` and a `right` process."""
+    row, width = np.repeat(np.arange(len(right)), np.diff(left.indptr)), right.shape[1]
+    values = left.data[:, None] * right[row]
+    columns = left.indices[:, None].astype(np.int64) * width + np.arange(width)
+    entries = values.ravel(), columns.ravel(), left.indptr.astype(np.int64) * width
+    product = sparse.csr_array(entries, shape=(len(right), left.shape[1] * width))
+    product.eliminate_zeros()
+    return product
+
+
 def compressed(loadings: Loadings) -> sparse.csr_array:
     """As a sparse array, by a quicker route than SciPy's for a dense one."""
     if not isinstance(loadings, np.ndarray):

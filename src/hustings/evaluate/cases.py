@@ -15,7 +15,7 @@ from hustings.datasets.poll_sets import POLL_SETS
 from hustings.elections import NATION, Election, load_election
 from hustings.errors import InputError, did_you_mean
 from hustings.evaluate.result_files import read_results
-from hustings.forecasts.making import polls_for
+from hustings.forecasts.inputs import polls_for
 from hustings.polls import Polls
 
 Named: TypeAlias = str | Path | Election

@@ -38,7 +38,7 @@ class Check:
         """A row a poll: its two-party `share`, what the others `predicted`, and the gap's `z`."""
         posterior, polls = self.forecast.posterior, self.forecast.polls.table
         gap, sd = smoothing.residuals(posterior)
-        published = posterior.polling.published
+        published = posterior.observations.contrasts.of(np.log(posterior.observations.counts))
         as_of = pd.Timestamp(self.forecast.as_of)
         weeks_back = (as_of - polls["end"]).dt.days // 7
         return polls[["id", "race", "pollster", "start", "end", "n", "population", "mode"]].assign(
@@ -102,7 +102,7 @@ class Check:
         An estimate's variance is the prior's less the posterior's (Harvey and Koopman 1992).
         """
         posterior, firsts = self.forecast.posterior, np.flatnonzero(~labels.duplicated())
-        query = posterior.polling.terms[term].rows(firsts)
+        query = posterior.observations.terms[term].rows(firsts)
         means, sds = smoothing.effects(posterior, {term: query})
         prior = (query.loadings**2).sum(axis=1)
         learned = prior - posterior.weights @ sds**2
@@ -112,7 +112,7 @@ class Check:
     def _by(self, grouping: str, *, term: str | None) -> pd.DataFrame:
         z, labels = self.residuals["z"], self.residuals[grouping]
         labels = labels.fillna(UNSTATED) if term else labels
-        fresh = self.forecast.posterior.polling.sample.fresh
+        fresh = self.forecast.posterior.sample.fresh
         rows = pd.DataFrame({"z": z, "square": z**2, "beyond": z.abs() > USUAL_Z, "fresh": fresh})
         table = rows.groupby(labels).agg(
             polls=("z", "size"),

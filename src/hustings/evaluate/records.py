@@ -16,7 +16,6 @@ from hustings.evaluate.cases import Case, Elections, gather
 from hustings.evaluate.firm_effects import firm_effects
 from hustings.evaluate.herding import herding
 from hustings.forecasts.dates import parse_day
-from hustings.model.figures import orientation
 from hustings.polls import pollster_key
 from hustings.polls.pollsters import Pollsters
 from hustings.us.law import election_day
@@ -137,8 +136,8 @@ def _one_spelling(names: "pd.Series[str]") -> "pd.Series[str]":
 def _late_polls_of(case: Case) -> pd.DataFrame:
     election, table = case.election, case.polls.as_of(case.election.date).table
     result = table["race"].map(case.races["result"])
-    flipped = orientation(election) < 0
-    first, second = election.sides[::-1] if flipped else election.sides
+    flipped = election.main_parties == ("rep", "dem")
+    first, second = election.main_parties[:: -1 if flipped else 1]
     held = pd.Timestamp(election.date)
     polls = pd.DataFrame(
         {

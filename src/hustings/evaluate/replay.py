@@ -32,8 +32,8 @@ class Day:
 
 
 def replay(case: Case, forecast: Forecast) -> Day:
-    table, draws = forecast.quantities, forecast.share_draws
-    races = {name: table[name].to_numpy()[::2] for name in ("win", "share", *QUANTILES)}
+    draws = forecast.joint.shares[..., 0]
+    races = {name: forecast.by_race(name)[:, 0] for name in ("win", "share", *QUANTILES)}
     result = case.races["result"].to_numpy()
     known, contested = np.isfinite(result), case.races["contested"].to_numpy()
     races["crps"] = np.full(len(result), np.nan)
@@ -59,7 +59,7 @@ def actual_seats(case: Case) -> list[int]:
 
 
 def _seats(case: Case, forecast: Forecast) -> dict[str, Any]:
-    election, drawn, actual = case.election, forecast.seat_draws[:, 0], actual_seats(case)
+    election, drawn, actual = case.election, forecast.joint.seats[:, 0], actual_seats(case)
     first = forecast.outcome.iloc[0]
     happened = str(outcomes(election, [actual])[0]) if election.counting.control else None
     return {
@@ -74,7 +74,7 @@ def _seats(case: Case, forecast: Forecast) -> dict[str, Any]:
         "percentile": float((drawn < actual[0]).mean() + (drawn == actual[0]).mean() / 2),
         "win": first["win"],
         "outcome": happened,
-        "chance": float((forecast.winner_draws == happened).mean()) if happened else np.nan,
+        "chance": float((forecast.joint.outcome == happened).mean()) if happened else np.nan,
     }
 
 
@@ -86,7 +86,7 @@ def _joint_scores(case: Case, forecast: Forecast) -> dict[str, float]:
         return {"energy": np.nan, "joint_log": np.nan}
     # The estimator pairs each draw with another, which must not be its mirror image or its kin.
     order = np.random.default_rng(forecast.seed).permutation(forecast.draw_count)
-    draws = forecast.share_draws[:, measured][order]
+    draws = forecast.joint.shares[..., 0][:, measured][order]
     energy = scoringrules.es_ensemble(result[measured], draws, estimator="akr")
     # A whole is a sum of its parts and has no density beside them, so the parts stand for it.
     parts = np.isfinite(result) & ~races["scored"].to_numpy() & (races.index != NATION)

@@ -125,11 +125,13 @@ def average(
     posterior = _solve(election, table)
     notes = (
         *caveats.staleness(newest, day, day),
-        *caveats.outliers(election, trends.outlier_table(posterior.polling, table)),
+        *caveats.outliers(election, trends.outlier_table(posterior.observations, table)),
         *polls.notes,
     )
     trend = _trend(posterior, table, day)
-    return Average((first, second), name, day, polls, trend, trends.house_table(posterior), notes)
+    return Average(
+        (first, second), name, day, polls, trend, trends.house_table(posterior, *SIDES), notes
+    )
 
 
 def _stand_in(names: tuple[str, str], race: str | None, day: dt.date) -> tuple[Election, str]:
@@ -186,12 +188,12 @@ def _solve(election: Election, table: pd.DataFrame) -> Posterior:
 
 def _trend(posterior: Posterior, table: pd.DataFrame, day: dt.date) -> pd.DataFrame:
     path = trends.trend_table(posterior, [UNNAMED], start=None, end=day, step=1, as_polled=True)
-    path = path.iloc[::2].reset_index(drop=True)
-    sample, weight = posterior.polling.sample, 1 / posterior.polling.noise
+    path = path[path["party"] == SIDES[0]].reset_index(drop=True)
+    sample, weight = posterior.sample, 1 / posterior.observations.noise
     days, place = np.unique(sample.days_left, return_inverse=True)
     apart = np.abs(np.arange(len(path))[::-1, None] - days)
     nearness = np.exp((apart.min(axis=1, keepdims=True) - apart) / UNDECIDED_DAYS)
-    totals = np.bincount(place, weight * (sample.first + sample.second))
+    totals = np.bincount(place, weight * sample.published.sum(axis=1))
     decided = nearness @ totals / (nearness @ np.bincount(place, weight))
     margins = {"margin": "share", "low": "q025", "high": "q975"}
     return pd.DataFrame(

@@ -1,26 +1,32 @@
 """What a reader of one forecast should be told."""
 
 import datetime as dt
+from collections.abc import Hashable, Mapping
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hustings import wording
-from hustings.elections import Election
-from hustings.elections.fields import known_on
-from hustings.forecasts.sentences import listed
+from hustings.elections import Election, known_on
+from hustings.elections.caveats import contradictions
+from hustings.forecasts.rounds import UNPOLLED_SD
+from hustings.forecasts.sentences import contender, listed
 from hustings.forecasts.trends import outlier_table
 from hustings.model import Parameters, default_parameters
-from hustings.model.polling import Polling
-from hustings.model.priors import priors_for
-from hustings.model.sample import sample_of
+from hustings.model.ignored import ignored_keys
+from hustings.model.posterior import observe
+from hustings.model.priors import Priors
 from hustings.model.vintage import vintage_names
 from hustings.polls import Polls
 
 STALE_DAYS = 10
-SHOWN_OUTLIERS = 3
-# The scales were learned where the two sides had far more than this between them.
+SHOWN_OUTLIERS, SHOWN_SHARES = 3, 4
+# The scales were learned where those on the ballot had far more than this between them.
 LEAST_DECIDED = 0.7
 LATEST_POLLS = 5
+LEAST_CHALLENGE = 0.15
+LEAST_NOTED_CHANCE = 0.01
 
 
 def staleness(newest: dt.date | None, as_of: dt.date, election_day: dt.date) -> list[str]:
@@ -36,11 +42,19 @@ def staleness(newest: dt.date | None, as_of: dt.date, election_day: dt.date) -> 
 def outliers(election: Election, far: pd.DataFrame) -> list[str]:
     if far.empty:
         return []
-    first, second = election.sides
+
+    def figures(poll: Mapping[Hashable, Any]) -> str:
+        named = [side for side in election.parties if pd.notna(poll[side])]
+        largest = sorted(named, key=lambda side: -poll[side])[:SHOWN_SHARES]
+        return ", ".join(
+            f"{election.label(poll['race'], side)} {poll[side] * 100:.0f}"
+            for side in named
+            if side in largest
+        )
+
     examples = [
         f"{poll['pollster']}, {election.race_name(poll['race'])}, {wording.day(poll['end'])} "
-        f"({election.label(poll['race'], first)} {poll[first] * 100:.0f}, "
-        f"{election.label(poll['race'], second)} {poll[second] * 100:.0f})"
+        f"({figures(poll)})"
         for poll in far.head(SHOWN_OUTLIERS).to_dict("records")
     ]
     lead_in = "Furthest out" if len(far) > SHOWN_OUTLIERS else "Check"
@@ -50,19 +64,91 @@ def outliers(election: Election, far: pd.DataFrame) -> list[str]:
     ]
 
 
-def undecided(election: Election, polls: pd.DataFrame) -> list[str]:
-    """The races in which the latest polls leave much of the vote to neither side."""
-    latest = polls.groupby("race").tail(LATEST_POLLS)
-    decided = latest[list(election.sides)].sum(axis=1).groupby(latest["race"]).median()
-    low = decided[decided < LEAST_DECIDED].sort_values()
-    if low.empty:
+def outlier_notes(election: Election, polls: Polls) -> list[str]:
+    """The note on outliers, without the cost of a forecast."""
+    parameters = default_parameters(election, election.date)
+    observed = observe(election, polls.table, parameters, election.date)
+    return outliers(election, outlier_table(observed, polls.table))
+
+
+def of_polls(priors: Priors, polls: Polls) -> list[str]:
+    """How far the polls fall short of what the model assumes of them."""
+    challenged = _challengers(priors, polls)
+    if not len(priors.sample):
+        return challenged
+    borrowed = borrowed_scales(priors.election, priors.parameters)
+    return [*_undecided(priors), *_unlisted(priors), *challenged, *borrowed]
+
+
+def _undecided(priors: Priors) -> list[str]:
+    """The races in which the latest polls leave much of the vote to no one on the ballot."""
+    election, decided = priors.election, 1 - priors.undecided[: priors.ballots.nation]
+    low = [race for race in np.argsort(decided) if decided[race] < LEAST_DECIDED]
+    if not low:
         return []
-    races = [f"{election.race_name(str(code))} ({share:.0%})" for code, share in low.items()]
+    races = [f"{election.race_name(priors.ballots.codes[r])} ({decided[r]:.0%})" for r in low]
     return [
-        f"In the latest polls the two sides together have only part of the vote: "
+        "In the latest polls those on the ballot together have only part of the vote: "
         f"{listed(races, most=4)}. That widens the forecast there, which assumes that "
         "no one else wins."
     ]
+
+
+def _unlisted(priors: Priors) -> list[str]:
+    """Those on a polled race's ballot whom no poll of it lists."""
+    election, ballots, polled = priors.election, priors.ballots, np.isfinite(priors.sample.recent)
+    missing = ballots.running & ~polled & polled.any(axis=1, keepdims=True)
+    names = dict.fromkeys(
+        election.label(ballots.codes[race], ballots.sides[party])
+        for race, party in zip(*np.nonzero(missing), strict=True)
+        if ballots.sides[party] in election.parties
+    )
+    note = (
+        f"No poll lists {listed(list(names), most=6, last=' or ')}, whose vote is therefore taken "
+        "from the election file, or else to be small. If the polls use another name, add it to "
+        "`aliases`."
+    )
+    return [note] if names else []
+
+
+def _challengers(priors: Priors, polls: Polls) -> list[str]:
+    """Settled races in which recent polls show someone else with a real chance."""
+    election, day = priors.election, priors.as_of
+    winners = {code: side for code in election.races if (side := election.settled(code, day))}
+    if not winners:
+        return []
+    table, races = polls.outside((), reason="").table, []
+    for code, rows in table[table["race"].isin(list(winners))].groupby("race"):
+        latest, race = rows.tail(LATEST_POLLS)[list(election.parties)].mean(), str(code)
+        rivals = latest.drop(winners[race]).dropna()
+        rivals = rivals[[not election.withdrew(race, side) for side in rivals.index]]
+        if len(rivals) and rivals.max() >= LEAST_CHALLENGE:
+            rival = election.label(race, str(rivals.idxmax()))
+            races.append(f"{election.race_name(race)} ({rival} at {rivals.max():.0%})")
+    note = (
+        f"Settled in the election file, though polls show a challenger: {listed(races, most=4)}. "
+        "The forecast gives each to its settled winner. Remove `settled` if it is still open."
+    )
+    return [note] if races else []
+
+
+def unpolled_runoffs(election: Election, runoffs: pd.DataFrame) -> list[str]:
+    unpolled = runoffs[runoffs["polls"] == 0]
+    if (chance := unpolled["chance"].sum()) < LEAST_NOTED_CHANCE:
+        return []
+    pair = " and ".join(contender(election, side) for side in unpolled.iloc[0][["party", "rival"]])
+    return [
+        f"The chance of a runoff that nobody has polled, such as one between {pair}, is "
+        f"{wording.chance(chance)}. There the others' voters are taken to split evenly, give or "
+        f"take {UNPOLLED_SD * 25:.0f} points of the result."
+    ]
+
+
+def of_file(election: Election, parameters: Parameters) -> list[str]:
+    """What the election file says to no effect, or against itself."""
+    unused = listed(ignored_keys(election, parameters), most=6)
+    note = f"These keys of the election file make no difference to this forecast: {unused}."
+    return [*contradictions(election), *([note] if unused else [])]
 
 
 def borrowed_scales(election: Election, parameters: Parameters) -> list[str]:
@@ -72,13 +158,6 @@ def borrowed_scales(election: Election, parameters: Parameters) -> list[str]:
         "The size of polling error is borrowed from American general elections. "
         "A primary, a referendum or a local race can miss by more."
     ]
-
-
-def outlier_notes(election: Election, polls: Polls) -> list[str]:
-    """The note on outliers, without the cost of a forecast."""
-    priors = priors_for(election, default_parameters(election, election.date), election.date)
-    polling = Polling(sample_of(election, polls.table), priors)
-    return outliers(election, outlier_table(polling, polls.table))
 
 
 def unknown_figures(election: Election, parameters: Parameters, as_of: dt.date) -> list[str]:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from hustings import wording
-from hustings.elections import NATION
-from hustings.forecasts import sentences
-
-if TYPE_CHECKING:
-    from hustings.forecasts.result import Forecast
+from hustings.forecasts.estimate import Estimate
 
 SHOWN_RACES = 10
 
@@ -38,19 +35,25 @@ def html(lines: Iterable[str], header: Sequence[str], rows: Iterable[Sequence[st
     )
 
 
-def forecast_html(forecast: "Forecast") -> str:
-    election, races = forecast.election, forecast.quantities.iloc[::2]
-    races = races[races["race"] != NATION]
-    closest = races.iloc[(races["share"] - 0.5).abs().argsort(kind="stable").iloc[:SHOWN_RACES]]
+def forecast_html(forecast: Estimate) -> str:
+    election, table = forecast.election, forecast.quantities
+    contrasts = forecast.contrasts[: len(election.races)]
+    closeness = np.abs(contrasts.margins(forecast.by_race("share")))
     rows = []
-    for row in closest.to_dict("records"):
-        mean, low, high = (
-            sentences.lead(election, row["race"], 2 * row[key] - 1)
-            for key in ("share", "q10", "q90")
-        )
-        favourite = election.label(row["race"], election.sides[int(row["win"] < 0.5)])
-        chance = wording.chance(max(row["win"], 1 - row["win"]))
-        rows.append((row["name"], mean, f"{low} to {high}", f"{favourite} {chance}"))
+    for code in np.array(list(election.races))[closeness.argsort(kind="stable")[:SHOWN_RACES]]:
+        running = table[table["race"] == code].sort_values("share", ascending=False, kind="stable")
+        rows += [
+            (
+                row["name"],
+                election.label(code, row["party"]),
+                f"{row['share']:.1%}",
+                f"{row['q10']:.1%} to {row['q90']:.1%}",
+                wording.chance(row["win"]),
+            )
+            for row in running.head(1 if len(election.races) > 1 else len(running)).to_dict(
+                "records"
+            )
+        ]
     lines = [
         f"{election.title or election.name}, as of {wording.day(forecast.as_of)}, from "
         f"{wording.count(forecast.polls_used, 'poll')}.",
@@ -58,5 +61,5 @@ def forecast_html(forecast: "Forecast") -> str:
         forecast.headline,
         *(f"Note: {note}" for note in forecast.notes),
     ]
-    first = "Closest races" if len(races) > SHOWN_RACES else "Race"
-    return html(lines, (first, "Two-party lead", "80% range", "Chance"), rows)
+    first = "Closest races" if len(election.races) > SHOWN_RACES else "Race"
+    return html(lines, (first, "Who", "Share", "80% range", "Chance of most votes"), rows)

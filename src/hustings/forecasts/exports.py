@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from hustings.elections import NATION
+from hustings.engine.arrays import Ints
 from hustings.errors import InputError
+from hustings.forecasts import trends
+from hustings.forecasts.estimate import Estimate
 from hustings.output import csv_text
 
 if TYPE_CHECKING:
     import xarray
-
-    from hustings.forecasts.result import Forecast
 
 SAVED_NAME = "saved.json"
 TREND_FILES = ("trend.csv", "trend_without_what_if.csv")
@@ -29,7 +31,7 @@ def records(table: pd.DataFrame) -> list[dict[Hashable, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def summary(forecast: "Forecast") -> dict[str, Any]:
+def summary(forecast: Estimate) -> dict[str, Any]:
     tipping, newest = forecast.tipping_points, forecast.newest_poll
     return {
         "election": forecast.election.name,
@@ -43,6 +45,7 @@ def summary(forecast: "Forecast") -> dict[str, Any]:
         "outcome": records(forecast.outcome),
         "races": records(forecast.races),
         "tipping_points": records(tipping[tipping["chance"] > 0]),
+        **{name: records(table) for name, table in _rule_tables(forecast).items()},
         "split": forecast.split,
         "view": forecast.view,
         "parameters": forecast.parameters.name,
@@ -52,18 +55,25 @@ def summary(forecast: "Forecast") -> dict[str, Any]:
     }
 
 
-def json_text(forecast: "Forecast") -> str:
+def _rule_tables(forecast: Estimate) -> dict[str, pd.DataFrame]:
+    """The tables that only some counting rules have."""
+    if forecast.election.counting.rule == "two-round":
+        return {"rounds": forecast.rounds, "runoffs": forecast.runoffs}
+    return {}
+
+
+def json_text(forecast: Estimate) -> str:
     return json.dumps(summary(forecast), indent=1, allow_nan=False) + "\n"
 
 
-def tables(forecast: "Forecast") -> dict[str, str]:
+def tables(forecast: Estimate) -> dict[str, str]:
     """The tidy CSV files of `--out`, by name. A what-if has no trend of its own."""
     trend = "trend" if forecast.scenario is None else "trend_without_what_if"
     election = forecast.election
     start = forecast.as_of - dt.timedelta(weeks=TREND_WEEKS)
     if forecast.polls_used:
         start = max(start, forecast.polls.table["start"].min().date())
-    points = (election.date - start).days / 7 * (len(election.races) + 1)
+    points = (election.date - start).days / 7 * len(forecast.quantities) / 2
     step = 7 * (1 + int(points // TREND_POINTS))
     frames = {
         "races": forecast.races.assign(as_of=forecast.as_of),
@@ -71,7 +81,15 @@ def tables(forecast: "Forecast") -> dict[str, str]:
         "seats": forecast.seats,
         "tipping_points": forecast.tipping_points,
         "house_effects": forecast.house_effects,
-        trend: forecast.unconditioned.trend(start=start, step=step),
+        **_rule_tables(forecast),
+        trend: trends.trend_table(
+            forecast.posterior,
+            list(forecast.races["race"].unique()),
+            start=start,
+            end=election.date,
+            step=step,
+            as_polled=False,
+        ),
         "polls": forecast.polls.table,
         "ledger": forecast.polls.ledger,
     }
@@ -81,22 +99,39 @@ def tables(forecast: "Forecast") -> dict[str, str]:
     }
 
 
-def data_tree(forecast: "Forecast") -> "xarray.DataTree":
+def draw_table(forecast: Estimate) -> pd.DataFrame:
+    ballots = forecast.posterior.ballots
+    running, codes = ballots.running[: ballots.nation + 1], np.array(ballots.codes)
+    if len(forecast.election.main_parties) == 2:
+        race, party = np.arange(len(running)), running.argmax(axis=1)
+        columns = pd.Index(codes[race])
+    else:
+        race, party = np.nonzero(running)
+        names = [codes[race], np.array(ballots.sides)[party]]
+        columns = pd.MultiIndex.from_arrays(names, names=["race", "party"])
+    shares = forecast.joint.shares[:, race, party][_shuffle(forecast)]
+    return pd.DataFrame(shares, columns=columns).rename_axis("draw")
+
+
+def _shuffle(forecast: Estimate) -> Ints:
+    return np.random.default_rng(forecast.seed).permutation(forecast.draw_count)
+
+
+def data_tree(forecast: Estimate) -> "xarray.DataTree":
     try:
         import xarray
     except ImportError:
         raise InputError("Draws for ArviZ need xarray: install hustings[arviz].") from None
-    order = np.random.default_rng(forecast.seed).permutation(forecast.draw_count)
-    first = forecast.share_draws[order]
+    order, joint = _shuffle(forecast), forecast.joint
     posterior = xarray.Dataset(
         {
-            "share": (("chain", "draw", "race", "party"), np.stack([first, 1 - first], -1)[None]),
-            "seats": (("chain", "draw", "party"), forecast.seat_draws[order][None]),
+            "share": (("chain", "draw", "race", "party"), joint.shares[order][None]),
+            "seats": (("chain", "draw", "party"), joint.seats[order][None]),
         },
         coords={
             "chain": [0],
             "draw": np.arange(len(order)),
-            "race": forecast.posterior.geometry.codes,
+            "race": [*forecast.election.races, NATION],
             "party": list(forecast.election.sides),
         },
         attrs={"election": forecast.election.name, "as_of": forecast.as_of.isoformat()},

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from hustings import engine
-from hustings.elections import count_seats, outcomes
+from hustings.elections import outcomes
 from hustings.errors import InputError
+from hustings.forecasts.draws import Draws
 from hustings.forecasts.exports import records
 from hustings.forecasts.result import Forecast
 from hustings.forecasts.summaries import outcome_table
-from hustings.model.shocks import joint_logits
+from hustings.model.shocks import joint_ratios
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +57,11 @@ def night(forecasts: Sequence[Forecast]) -> Night:
     count = min(forecast.draw_count for forecast in forecasts)
     seats = {}
     with engine.one_thread():
-        draws = joint_logits([f.posterior for f in forecasts], count, seed=first.seed)
-        for forecast, logits in zip(forecasts, draws, strict=True):
-            shares = forecast.posterior.geometry.shares(logits)[:, :-1]
-            both = np.moveaxis(np.array([shares, 1 - shares]), 0, -1)
-            seats[forecast.election.name] = count_seats(forecast.election, both)
+        draws = joint_ratios([f.posterior for f in forecasts], count, seed=first.seed)
+        for forecast, free in zip(forecasts, draws, strict=True):
+            seats[forecast.election.name] = Draws.of(
+                forecast.posterior.priors, free, first.seed
+            ).seats
     elections = [forecast.election for forecast in forecasts]
     presidents = (outcomes(e, seats[e.name]) for e in elections if e.office == "president")
     president = next(presidents, None)
@@ -86,8 +87,8 @@ def _check(forecasts: Sequence[Forecast]) -> None:
         pair = f"{elections[0].name} and {election.name}"
         if election.date != elections[0].date:
             raise InputError(f"{pair} are on different days. Name elections of one day.")
-        if election.sides != elections[0].sides:
-            raise InputError(f"{pair} have different parties. Give both the same two, in order.")
+        if election.main_parties != elections[0].main_parties:
+            raise InputError(f"{pair} have different parties. Give both the same ones, in order.")
         if forecast.as_of != forecasts[0].as_of:
             raise InputError(f"{pair} were forecast on different days. Use one as-of date.")
         if forecast.scenario is not None:

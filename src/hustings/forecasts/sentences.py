@@ -7,9 +7,13 @@ import pandas as pd
 
 from hustings import wording
 from hustings.elections import NATION, Election
+from hustings.elections.schema import ONLY_RACE
+from hustings.forecasts.contrast import Contrast
 
 # A margin or chance below this rounds to nothing, at a tenth of a point.
 NOTICED = 0.0005
+# A headline names the two favourites, and anyone else with this chance.
+WORTH_NAMING = 0.005
 
 
 def main_race(election: Election) -> str:
@@ -30,7 +34,8 @@ def headline(election: Election, outcome: pd.DataFrame) -> str:
             for side, seats in zip(sides["party"], sides["seats"], strict=True)
         ]
         return f"Expected {election.counting.unit}: {', '.join(expected)}."
-    ranked = sides.sort_values("win", ascending=False, kind="stable")
+    ranked = sides.sort_values(["win", "seats"], ascending=False, kind="stable")
+    ranked = ranked.head(max((ranked["win"] >= WORTH_NAMING).sum(), 2))
     chances = [
         f"{contender(election, side)} {wording.chance(win)}"
         for side, win in zip(ranked["party"], ranked["win"], strict=True)
@@ -73,17 +78,17 @@ def odds(probability: float) -> str:
     return f"about 1 in {float(f'{1 / probability:.2g}'):,.0f}"
 
 
-def lead(election: Election, race: str, margin: float) -> str:
-    """Who leads `race` at the first party's `margin`."""
-    said = wording.lead(margin, *(election.label(race, side) for side in election.sides))
+def lead(election: Election, contrast: Contrast, margin: float) -> str:
+    """Which of the two leads at this `margin`, and by how much."""
+    said = wording.lead(margin, *(election.label(contrast.race, side) for side in contrast[1:]))
     return "a tie" if said == wording.lead(0, "", "") else said
 
 
-def toward(election: Election, race: str, change: float) -> str:
-    """What a change in the first party's margin did, to follow its cause in a sentence."""
+def toward(election: Election, contrast: Contrast, change: float) -> str:
+    """What a change in the margin did, to follow its cause in a sentence."""
     if abs(change) < NOTICED:
         return "made no difference on balance"
-    helped = election.label(race, election.sides[int(change < 0)])
+    helped = election.label(contrast.race, contrast.rival if change < 0 else contrast.party)
     return f"moved it {points(abs(change))} toward {helped}"
 
 
@@ -97,11 +102,13 @@ def the(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def name_poll(election: Election, poll: Mapping[Hashable, Any]) -> str:
-    """A poll with its shares, which are under `first` and `second`."""
+    """A poll with the shares of its `party` and `rival`, which are under `first` and `second`."""
     race = poll["race"]
     shares = [
-        f"{election.label(race, side)} {poll[key] * 100:.0f}"
-        for side, key in zip(election.sides, ("first", "second"), strict=True)
+        f"{election.label(race, poll[side])} {poll[key] * 100:.0f}"
+        for side, key in (("party", "first"), ("rival", "second"))
+        if pd.notna(poll[key])
     ]
-    where = "the nation" if race == NATION else election.race_name(race)
-    return f"{poll['pollster']} in {where}, ended {wording.day(poll['end'])} ({', '.join(shares)})"
+    where = "the nation" if race in (NATION, ONLY_RACE) else election.race_name(race)
+    figures = f" ({', '.join(shares)})" if shares else ""
+    return f"{poll['pollster']} in {where}, ended {wording.day(poll['end'])}{figures}"

@@ -1,118 +1,166 @@
 """Tables of races, seats and outcomes, from the posterior and its draws."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit, ndtr
 
-from hustings.elections import NATION, Election, possible_outcomes, seats_at_stake
+from hustings.elections import (
+    NATION,
+    Election,
+    outcomes,
+    possible_outcomes,
+    seats_at_stake,
+    seats_won,
+)
 from hustings.engine.arrays import Floats, Ints
-from hustings.engine.mixture import mixture_quantiles, normal_nodes
+from hustings.engine.mixture import Mixture
+from hustings.forecasts.draws import Draws, handicaps
+from hustings.model import shares
+from hustings.model.shares import LEVELS, Duels
 
-LEVELS = {"q025": 0.025, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q975": 0.975}
-
-
-@dataclass(frozen=True)
-class Shares:
-    """The first party's share: chance above a half, mean, sd, and (levels, size) quantiles."""
-
-    win: Floats
-    mean: Floats
-    sd: Floats
-    quantiles: Floats
-
-    @classmethod
-    def of_logits(cls, weights: Floats, means: Floats, sds: Floats) -> Self:
-        """Exactly, from normal mixtures given as (components, size)."""
-        nodes, node_weights = normal_nodes(24)
-        shares = expit(means[..., None] + sds[..., None] * nodes)
-        mean = np.minimum(weights @ (shares @ node_weights), 1.0)
-        variance = weights @ ((shares - mean[:, None]) ** 2 @ node_weights)
-        quantiles = expit(mixture_quantiles(weights, means, sds, list(LEVELS.values())))
-        return cls(np.minimum(weights @ ndtr(means / sds), 1.0), mean, np.sqrt(variance), quantiles)
-
-    @classmethod
-    def of_draws(cls, shares: Floats) -> Self:
-        """From (draws, size)."""
-        quantiles = np.quantile(shares, list(LEVELS.values()), axis=0)
-        return cls((shares > 0.5).mean(axis=0), shares.mean(axis=0), shares.std(axis=0), quantiles)
-
-    def patched(self, places: Ints, other: Self) -> Self:
-        """A copy with `other` at `places`."""
-        arrays = [np.array(array) for array in vars(self).values()]
-        for array, patch in zip(arrays, vars(other).values(), strict=True):
-            array[..., places] = patch
-        return type(self)(*arrays)
-
-    def by_party(self) -> dict[str, Floats]:
-        """Columns with two rows for each entry: the first party's, then the second's."""
-        columns = {
-            "win": (self.win, 1 - self.win),
-            "share": (self.mean, 1 - self.mean),
-            "sd": (self.sd, self.sd),
-        }
-        for name, own, mirror in zip(LEVELS, self.quantiles, self.quantiles[::-1], strict=True):
-            columns[name] = own, 1 - mirror
-        return {name: np.column_stack(pair).ravel() for name, pair in columns.items()}
+# Races are summed up from their draws this many at a time, to bound memory.
+RACE_BATCH = 50
 
 
-def race_table(election: Election, shares: Shares) -> pd.DataFrame:
-    rows = [(code, side) for code in (*election.races, NATION) for side in election.sides]
+def race_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
+    """A row for each party running in each race, and in the nation.
+
+    With the `opinion` behind the draws, figures are exact where they can be.
+    """
+    election, ballots = draws.election, draws.priors.ballots
+    columns = np.zeros((len(shares.COLUMNS), ballots.nation + 1, len(ballots.sides)))
+    exact, drawn = _exact(draws, opinion)
+    if opinion:
+        exact.fill_shares(opinion, columns)
+    for start in range(0, len(drawn), RACE_BATCH):
+        races = drawn[start : start + RACE_BATCH]
+        columns[:, races] = shares.of_draws(draws.shares_in(races))
+    wins = _chances(draws, opinion, handicaps(election, most_votes=True))
+    race, party = np.nonzero(ballots.running[: ballots.nation + 1])
+    rows = [(ballots.codes[r], ballots.sides[p]) for r, p in zip(race, party, strict=True)]
     candidates = [election.candidate(*row) for row in rows]
     return pd.DataFrame(
         {
             "race": [code for code, _ in rows],
             "party": [side for _, side in rows],
             "candidate": pd.array([c.label if c else None for c in candidates], dtype="str"),
-            **shares.by_party(),
+            "win": wins[race, party],
+            **dict(zip(shares.COLUMNS, columns[:, race, party], strict=True)),
             "name": [election.race_name(code) for code, _ in rows],
             "seats": [election.races[code].seats if code != NATION else 0 for code, _ in rows],
         }
     )
 
 
+def _exact(draws: Draws, opinion: Mixture | None) -> tuple[Duels, Ints]:
+    """The races that the posterior gives in closed form, and the others."""
+    priors, races = draws.priors, np.arange(draws.priors.ballots.nation + 1)
+    in_doubt = [not draws.election.settled(priors.ballots.codes[r], priors.as_of) for r in races]
+    is_plain = opinion is not None and priors.as_of <= draws.election.date
+    duels = Duels.among(priors.ballots, races[priors.geometry.is_free[races] & in_doubt & is_plain])
+    return duels, np.setdiff1d(races, duels.race)
+
+
+def _chances(draws: Draws, opinion: Mixture | None, handicap: Floats) -> Floats:
+    """(races, parties) each one's chance of leading, after its `handicap`."""
+    ballots, (exact, drawn) = draws.priors.ballots, _exact(draws, opinion)
+    chances = np.zeros((ballots.nation + 1, len(ballots.sides)))
+    if opinion:
+        exact.fill_chances(opinion, chances, handicap)
+    winners = ballots.winners(draws.ratios, handicap, drawn)
+    for party in range(len(ballots.sides)):
+        chances[drawn, party] = (winners == party).mean(axis=0)
+    return chances
+
+
 def outcome_table(election: Election, seats: Ints, winners: NDArray[np.str_]) -> pd.DataFrame:
-    control = election.counting.control
-    labels = possible_outcomes(election) if control else list(election.sides)
-    table = pd.DataFrame(
-        {
-            "party": labels,
-            "win": [(winners == label).mean() if control else np.nan for label in labels],
-        }
-    )
+    """A row for each outcome, from (draws, parties) seats and the outcome of each draw."""
+    labels, control = possible_outcomes(election), election.counting.control
+    wins = [(winners == label).mean() if control else np.nan for label in labels]
     quantiles = np.quantile(seats, list(LEVELS.values()), axis=0, method="inverted_cdf")
-    by_side = {"seats": seats.mean(axis=0), **dict(zip(LEVELS, quantiles, strict=True))}
-    return table.join(pd.DataFrame(by_side, dtype=float))
+    by_party = {"seats": seats.mean(axis=0), **dict(zip(LEVELS, quantiles, strict=True))}
+    figures = pd.DataFrame(by_party, index=list(election.sides), dtype=float)
+    return pd.DataFrame({"party": labels, "win": wins}).join(figures, on="party")
 
 
-def seat_table(election: Election, seats: Ints) -> pd.DataFrame:
-    tables = []
-    for side, won in zip(election.sides, seats.T, strict=True):
-        totals, counts = np.unique(won, return_counts=True)
-        tables.append(pd.DataFrame({"party": side, "seats": totals, "chance": counts / len(won)}))
+def overall_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
+    """`outcome_table`, with the figures of `expected`."""
+    election = draws.election
+    table = outcome_table(election, draws.seats, draws.outcome)
+    if _is_one_race(election):
+        figures = pd.DataFrame([expected(draws, opinion, label) for label in table["party"]])
+        table[["win", "seats"]] = figures.where(table[["win", "seats"]].notna())
+    return table
+
+
+def expected(draws: Draws, opinion: Mixture | None, label: str) -> dict[str, float]:
+    """An outcome's chance, `win`, and if it is a party's, its mean `seats`.
+
+    Where one race decides them, they follow from that race's own chances, to the digit.
+    """
+    election = draws.election
+    seats: Ints
+    if _is_one_race(election):
+        chances = _chances(draws, opinion, handicaps(election))[0]
+        seats = seats_won(election, np.arange(len(chances))[:, None])
+        labels = outcomes(election, seats)
+    else:
+        chances, seats, labels = np.ones(len(draws)), draws.seats, draws.outcome
+    own = seats[:, election.sides.index(label)] if label in election.sides else np.nan * chances
+    figures = {"win": labels == label, "seats": own}
+    return {name: float(np.average(each, weights=chances)) for name, each in figures.items()}
+
+
+def _is_one_race(election: Election) -> bool:
+    counting = election.counting
+    return len(election.races) == 1 and counting.rule == "plurality" and not counting.is_parliament
+
+
+def seat_table(draws: Draws) -> pd.DataFrame:
+    tables, holders = [], possible_outcomes(draws.election)
+    for side, won in zip(draws.election.sides, draws.seats.T, strict=True):
+        if side in holders:
+            totals, counts = np.unique(won, return_counts=True)
+            tables.append(
+                pd.DataFrame({"party": side, "seats": totals, "chance": counts / len(won)})
+            )
     return pd.concat(tables, ignore_index=True)
 
 
-def tipping_table(election: Election, shares: Floats, winners: NDArray[np.str_]) -> pd.DataFrame:
+def tipping_table(draws: Draws) -> pd.DataFrame:
     """How often each race gives the winner the deciding seat, counting from their best race."""
-    at_stake, tips = seats_at_stake(election), np.zeros(len(election.races))
-    for index, side in enumerate(election.sides if election.counting.control else ()):
-        if_lost, if_won = at_stake[:, 1 - index, index], at_stake[:, index, index]
-        tie_is_enough = election.counting.tie_break == side
-        needed = (election.total_seats + (1 if tie_is_enough else 2)) // 2
-        needed -= election.counting.held.get(side, 0) + int(if_lost.sum())
-        if needed > 0:
-            order = np.argsort(shares[winners == side, :-1] * (1 if index else -1), axis=1)
-            deciding = (np.cumsum((if_won - if_lost)[order], axis=1) >= needed).argmax(axis=1)
+    election, ballots = draws.election, draws.priors.ballots
+    at_stake, races = seats_at_stake(election), np.arange(len(election.races))
+    seats, tips = at_stake.max(axis=(1, 2)), np.zeros(len(races))
+    for party, side in enumerate(election.sides if election.counting.control else ()):
+        camp, running = at_stake[:, :, party] > 0, ballots.running[races]
+        needed = (election.total_seats + (1 if election.counting.tie_break == side else 2)) // 2
+        needed -= election.counting.held.get(side, 0)
+        won = draws.outcome == side
+        if won.any() and needed > seats @ (camp >= running).all(axis=1):
+            order = np.argsort(-ballots.leads(draws.ratios[won], races, camp), axis=1)
+            deciding = (np.cumsum((seats * camp.any(axis=1))[order], axis=1) >= needed).argmax(
+                axis=1
+            )
             tips += np.bincount(order[np.arange(len(order)), deciding], minlength=len(tips))
     table = pd.DataFrame(
         {
             "race": list(election.races),
             "name": [election.race_name(code) for code in election.races],
-            "chance": tips / len(shares),
+            "chance": tips / len(draws),
         }
     )
     return table.sort_values("chance", ascending=False, kind="stable", ignore_index=True)
+
+
+def split_chances(draws: Draws) -> dict[str, float]:
+    """Each main party's chance of winning the national vote while another wins the election."""
+    election = draws.election
+    if not election.partition or not election.counting.control:
+        return {}
+    ahead, is_won = draws.winner[:, -1], np.isin(draws.outcome, election.sides)
+    return {
+        side: float(((ahead == place) & is_won & (draws.outcome != side)).mean())
+        for place, side in enumerate(election.sides)
+        if side in election.main_parties and side in election.parties
+    }

@@ -6,13 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hustings import engine
-from hustings.forecasts.summaries import Shares
-from hustings.model import Posterior, smoothing
-from hustings.model.polling import Polling
+from hustings.model import Posterior, shares, smoothing
+from hustings.model.observations import Observations
 
-# Points of margin for one logit, in a close race.
-MARGIN_PER_LOGIT = 0.5
 DAYS_WITHOUT_POLLS = 90
 
 
@@ -25,38 +21,34 @@ def trend_table(
     step: int,
     as_polled: bool,
 ) -> pd.DataFrame:
-    election, sample = posterior.priors.election, posterior.polling.sample
+    ballots, sample, last = posterior.ballots, posterior.sample, posterior.sample.vote_day
     earliest = int(sample.days_left.max()) if len(sample) else DAYS_WITHOUT_POLLS
     if start is not None:
-        earliest = (election.date - start).days
-    latest = (election.date - end).days
+        earliest = (last - start).days
+    latest = (last - end).days
     days_left = np.arange(latest, max(earliest, latest) + 1, step)[::-1]
-    places = np.array([posterior.geometry.codes.index(race) for race in races])
-    marginals = smoothing.paths(
-        posterior,
-        np.repeat(places, len(days_left)),
-        np.tile(days_left, len(places)).astype(float),
-        as_polled=as_polled,
+    places = np.array([ballots.codes.index(race) for race in races])
+    columns = shares.over_time(posterior, places, days_left.astype(float), as_polled=as_polled)
+    dates = pd.Timestamp(last) - pd.to_timedelta(days_left, unit="D")
+    index = pd.MultiIndex.from_product(
+        [races, dates, ballots.sides], names=["race", "date", "party"]
     )
-    columns = Shares.of_logits(posterior.weights, *marginals).by_party()
-    del columns["win"]
-    dates = pd.Timestamp(election.date) - pd.to_timedelta(days_left, unit="D")
-    index = pd.MultiIndex.from_product([races, dates, election.sides])
-    return pd.DataFrame(columns, index=index).rename_axis(["race", "date", "party"]).reset_index()
+    table = pd.DataFrame(columns.reshape(len(columns), -1).T, index, list(shares.COLUMNS))
+    return table[np.repeat(ballots.running[places], len(dates), axis=0).ravel()].reset_index()
 
 
-def house_table(posterior: Posterior) -> pd.DataFrame:
-    polling = posterior.polling
-    names, scale = polling.sample.pollsters, posterior.priors.parameters.polling.house
-    query = engine.effects(engine.indicators(np.arange(len(names)), scale))
-    means, sds = smoothing.effects(posterior, {"house": query})
-    mean = posterior.weights @ means
-    sd = MARGIN_PER_LOGIT * np.sqrt(posterior.weights @ (sds**2 + (means - mean) ** 2))
-    effect = MARGIN_PER_LOGIT * (mean + polling.records)
+def house_table(posterior: Posterior, party: str, rival: str) -> pd.DataFrame:
+    """Each pollster's tilt toward `party` against `rival`, in the margin of a close race."""
+    sample, ballots = posterior.sample, posterior.ballots
+    pair = [ballots.sides.index(party), ballots.sides.index(rival)]
+    levels = posterior.priors.parties.levels[ballots.nation, pair]
+    # That is the slope of their margin in their log-ratio, when they are level.
+    rate = (levels.sum() if levels.all() else 1.0) / 2
+    effect, sd = (rate * each for each in smoothing.house_effects(posterior, *pair))
     table = pd.DataFrame(
         {
-            "pollster": pd.array(names, dtype="str"),
-            "polls": np.bincount(polling.sample.pollster, minlength=len(names)),
+            "pollster": pd.array(sample.pollsters, dtype="str"),
+            "polls": np.bincount(sample.pollster, minlength=len(sample.pollsters)),
             "effect": effect,
             "sd": sd,
             "q025": effect - 1.96 * sd,
@@ -66,8 +58,10 @@ def house_table(posterior: Posterior) -> pd.DataFrame:
     return table.sort_values(["polls", "pollster"], ascending=[False, True], ignore_index=True)
 
 
-def outlier_table(polling: Polling, polls: pd.DataFrame) -> pd.DataFrame:
-    """The polls that count for under half their weight, furthest out first."""
-    table = polls.iloc[: len(polling.sample)].assign(distance=polling.distance, trust=polling.trust)
+def outlier_table(observed: Observations, polls: pd.DataFrame) -> pd.DataFrame:
+    """The polls with a figure that counts for under half its weight, furthest out first."""
+    table = polls.iloc[: len(observed.sample)].assign(
+        distance=observed.distance.max(axis=1), trust=observed.trust.min(axis=1)
+    )
     far = table[table["trust"] < 0.5]
     return far.sort_values("distance", ascending=False, kind="stable", ignore_index=True)

@@ -1,138 +1,221 @@
-"""What is expected of each race before any poll."""
+"""What is expected of each race before any poll.
+
+    strength[race, party] = swing * nation[party] + lean + earlier lean
+                          + home and running mate (less last time's) + incumbency + overperformance
+
+A party is a newcomer in a race where the others have something to go on and it has not. It starts
+small, with a wide sd, and unsettles the others in proportion to its polls: nothing says from which
+of them it draws, so their polls there say little of other races.
+"""
 
 import datetime as dt
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
-from hustings.elections import Election
-from hustings.elections.fields import known_on
-from hustings.elections.schema import Prior
-from hustings.engine.arrays import Floats
-from hustings.model.figures import STANDS_AGAIN, Figures, stated_on
-from hustings.model.geometry import Geometry
+from hustings.elections import OTHER, Election
+from hustings.elections.schema import ONLY_RACE
+from hustings.engine.arrays import Bools, Floats
+from hustings.model.geometry import TINY, Geometry
+from hustings.model.nation import national_expectation, stated_strengths
 from hustings.model.parameters import Fundamentals, Parameters
+from hustings.model.parties import PartyLoadings, party_loadings
+from hustings.model.predictors import STANDS_AGAIN, Predictors, centred
+from hustings.model.sample import Sample
 
-# A logit so large that the share is 1 to rounding, whatever else happens.
-CERTAIN = 50.0
+# These are judgements. A newcomer's share of the others' vote, and that if polls leave it out:
+NEWCOMER_SHARE, UNLISTED_SHARE = 0.05, 0.01
+NEWCOMER_SD = 1.1
+# The sd of each strength in a race, for each unit of the vote that goes to newcomers.
+UNSETTLING = 4.0
+# A runoff that has been polled is left to its polls.
+RUNOFF_SD = 1.0
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """A normal prior for the free logits: `mean`, plus `swing` times one standard normal, plus a
-    remainder with `covariance`. `nation` is the national vote's expected logit, and `rescale` the
-    factor by which a stated prior changed each sd."""
+    """A normal prior for the free coordinates: `mean`, plus `swing` times standard normals, one a
+    party factor, plus a remainder with `covariance`.
+
+    Attributes:
+        strengths: (races, parties), of which `mean` is the free races' ratios.
+        nation: (parties,) the nation's expected strengths.
+        known: (races, parties) false for a newcomer.
+        rescale: (free,) the factor by which a stated prior changed each sd.
+    """
 
     mean: Floats
     swing: Floats
     covariance: Floats
-    nation: float
+    strengths: Floats
+    nation: Floats
+    known: Bools
     rescale: Floats
+    parties: PartyLoadings
 
 
-def national_expectation(
-    election: Election, parameters: Parameters, as_of: dt.date
-) -> tuple[float, float]:
-    """The mean and sd of the national logit. Figures not yet known widen it."""
-    national, fitted = election.national, parameters.nation
-    if stated := stated_on(national.prior, as_of):
-        return _on_logit_scale(stated)
-    mean = fitted.president + fitted.midterm * national.midterm
-    variance = parameters.fundamentals.national**2
-    running = known_on(national.president_running, as_of)
-    mean += fitted.running * (0.5 if running is None else running)
-    variance += fitted.running**2 / 4 * (running is None)
-    for figure, driver in ((national.approval, fitted.approval), (national.growth, fitted.growth)):
-        value = known_on(figure, as_of)
-        if value is None:
-            mean += driver.effect * driver.typical
-            variance += (driver.effect * driver.sd) ** 2
-        else:
-            edge = min(max(value, driver.low), driver.high)
-            mean += driver.effect * edge
-            # Nothing in the record says what a figure beyond it does, if anything.
-            variance += (driver.effect * min(abs(value - edge), abs(edge - driver.typical))) ** 2
-    party = known_on(national.president_party, as_of)
-    if party is None:
-        return 0.0, float(np.sqrt(variance + mean**2))
-    return mean if party == election.sides[0] else -mean, float(np.sqrt(variance))
-
-
-def race_offsets(figures: Figures, fitted: Fundamentals) -> Floats:
-    """Each undivided race's expected logit when the nation is tied."""
+def race_offsets(predictors: Predictors, fitted: Fundamentals) -> Floats:
+    """(races, parties): the expected strengths, less the nation's."""
     # Last time's home advantage is in the lean, and does not carry over.
-    lean = figures.lean - fitted.home * figures.last_home
-    lean -= fitted.running_mate * figures.last_running_mate
+    lean = predictors.lean - fitted.home * predictors.last_home
+    lean -= fitted.running_mate * predictors.last_running_mate
     return (
         fitted.lean * lean
-        + fitted.earlier_lean * figures.earlier_lean
-        + fitted.home * figures.home
-        + fitted.running_mate * figures.running_mate
-        + fitted.incumbency * figures.elected
-        + fitted.appointed * figures.appointed
-        + fitted.overperformance * figures.overperformance
+        + fitted.earlier_lean * predictors.earlier_lean
+        + fitted.home * predictors.home
+        + fitted.running_mate * predictors.running_mate
+        + fitted.incumbency * predictors.elected
+        + fitted.appointed * predictors.appointed
+        + fitted.overperformance * predictors.overperformance
     )
 
 
-def race_covariance(figures: Figures, geometry: Geometry, parameters: Parameters) -> Floats:
-    """(free, free): how races depart from their offsets and the national swing."""
-    fitted, count = parameters.fundamentals, len(figures.codes)
-    homes = figures.unknown_homes * fitted.home**2
-    homes += figures.unknown_running_mates * fitted.running_mate**2
-    personal = (
-        fitted.incumbency * figures.elected + fitted.overperformance * figures.overperformance
-    )
+def race_covariance(
+    predictors: Predictors,
+    parties: PartyLoadings,
+    parameters: Parameters,
+    *,
+    is_nation: bool = False,
+) -> Floats:
+    """(free, free): how races depart from their offsets and the national swing.
+
+    `is_nation` says that the one race is the national vote, and so needs no lean.
+    """
+    fitted, geometry = parameters.fundamentals, parties.geometry
+    is_race = geometry.is_local & (np.arange(len(geometry.is_local)) < geometry.ballots.nation)
+    homes = predictors.unknown_homes * fitted.home**2
+    homes += predictors.unknown_running_mates * fitted.running_mate**2
     further = (
-        fitted.open_seat**2 * figures.open_seat
-        + fitted.redrawn**2 * figures.redrawn
-        + fitted.independent**2 * figures.independent
-        + fitted.no_lean**2 * figures.no_lean
-        + fitted.incumbency**2 * figures.unknown_incumbent
-        + personal**2 * (1 / STANDS_AGAIN - 1) * figures.may_retire
-        + homes / count
+        fitted.open_seat**2 * predictors.open_seat
+        + fitted.redrawn**2 * predictors.redrawn
+        + fitted.independent**2 * predictors.independent
+        + fitted.no_lean**2 * ~predictors.has_lean.any(axis=1) * (not is_nation)
+        + fitted.incumbency**2 * predictors.unknown_incumbent
+        + homes / is_race.sum()
     )
-    covariance = geometry.covariance(
-        fitted.model_copy(update={"national": 0.0}), parameters.similarity
-    )
-    covariance[range(count), range(count)] += further
-    holder = figures.elected + figures.appointed
-    covariance[:count, :count] += fitted.incumbents**2 * (np.outer(holder, holder) > 0)
-    if count < len(geometry.free):
-        covariance[:count, :count] += fitted.together**2
+    spread = fitted.model_copy(update={"national": 0.0})
+    covariance = parties.covariance(spread, parameters.similarity)
+    covariance += parties.within(np.where(is_race, further, RUNOFF_SD**2 * geometry.is_local))
+    personal = fitted.incumbency * predictors.elected
+    personal += fitted.overperformance * predictors.overperformance
+    gamble = geometry.free_ratios(personal * predictors.may_retire[:, None])
+    covariance += (1 / STANDS_AGAIN - 1) * geometry.same_race * np.outer(gamble, gamble)
+    holders = _by_party(geometry, predictors.elected + predictors.appointed > 0)
+    covariance += fitted.incumbents**2 * holders @ holders.T
+    if geometry.is_free[geometry.ballots.nation]:
+        covariance += parties.between(np.where(np.outer(is_race, is_race), fitted.together**2, 0.0))
     return covariance
 
 
 def expect(
-    election: Election, figures: Figures, geometry: Geometry, parameters: Parameters, as_of: dt.date
+    election: Election,
+    predictors: Predictors,
+    geometry: Geometry,
+    sample: Sample,
+    parameters: Parameters,
+    as_of: dt.date,
 ) -> Expectation:
-    nation, national_sd = national_expectation(election, parameters, as_of)
-    count = len(figures.codes)
-    follows = np.where(
-        geometry.is_race * (not election.partition), parameters.fundamentals.swing, 1
-    )
-    mean, swing = follows * nation, follows * max(national_sd, 1e-4)
-    mean[:count] += race_offsets(figures, parameters.fundamentals)
-    covariance = race_covariance(figures, geometry, parameters)
-    if election.partition and not any(figures.stated) and not figures.settled.any():
-        mean += _shift_to(nation, mean, geometry.weights[-1])
+    ballots, fitted = geometry.ballots, parameters.fundamentals
+    nation, has_share, national_sd = national_expectation(election, parameters, as_of)
+    has_last = any(party.last for party in election.parties.values())
+    is_nation = ballots.nation == 1 and any(has_share) and (has_last or ONLY_RACE in election.races)
+    follows = np.where(geometry.is_local & (not election.partition), fitted.swing, 1.0)
+    follows[0] = 1.0 if is_nation else follows[0]
+    strengths = follows[:, None] * nation + race_offsets(predictors, fitted)
+    known, new_party = _known(predictors, sample, has_share)
+    sds = {}
+    for race, prior in enumerate(predictors.stated):
+        if prior:
+            strengths[race], known[race], sds[race] = stated_strengths(election, prior)
+    if election.partition and not sds:
+        strengths += _shift_to(nation, strengths, known, geometry)
+    newcomer = ballots.listed & ~known
+    strengths = np.where(newcomer, _newcomers(strengths, known, sample), strengths)
+
+    mean = geometry.free_ratios(strengths)
+    levels = _levels(ballots.shares(geometry.completed(mean)), sample, geometry)
+    parties = party_loadings(election, geometry, levels, parameters.parties)
+    swing = follows[geometry.free_race, None] * max(national_sd, 1e-4) * parties.shared
+    covariance = race_covariance(predictors, parties, parameters, is_nation=is_nation)
     rescale = np.ones_like(mean)
-    for index, stated in enumerate(figures.stated):
-        if stated:
-            mean[index], sd = _on_logit_scale(stated)
-            rescale[index] = sd / np.sqrt(swing[index] ** 2 + covariance[index, index])
-    mean[:count] = np.where(figures.settled, CERTAIN * figures.settled, mean[:count])
-    covariance *= np.outer(rescale, rescale)
-    return Expectation(mean, swing * rescale, covariance, nation, rescale)
+    for race, sd in sds.items():
+        one, other = np.argsort(np.where(known[race], strengths[race], -np.inf))[-2:, None]
+        (row,) = ballots.contrasts(np.array([race]), one, other).toarray()[:, geometry.free]
+        variance = ((row @ swing) ** 2).sum() + row @ covariance @ row
+        rescale[geometry.free_race == race] = sd / np.sqrt(variance)
+    if sds:
+        covariance *= np.outer(rescale, rescale)
+    if newcomer.any():
+        covariance += _newcomers_covariance(newcomer, new_party, parties)
+    swing = swing * rescale[:, None]
+    return Expectation(mean, swing, covariance, strengths, nation, known, rescale, parties)
 
 
-def _on_logit_scale(prior: Prior) -> tuple[float, float]:
-    return float(logit(prior.share)), prior.sd / (prior.share * (1 - prior.share))
+def _known(predictors: Predictors, sample: Sample, has_share: Bools) -> tuple[Bools, Bools]:
+    """(races, parties) who is no newcomer, and (parties,) who is new to the whole nation."""
+    ballots, has_lean = sample.ballots, predictors.has_lean
+    main = ballots.listed[ballots.nation]
+    has_record = has_share | (main & has_lean.any(axis=0))
+    if has_record.sum() < 2:
+        # With nothing to tell them apart the parties start level, but for any that polls omit.
+        polled = np.isfinite(sample.recent).any(axis=0) | (not len(sample))
+        has_record = main & polled & (np.array(ballots.sides) != OTHER)
+    known = np.where(has_lean.any(axis=1, keepdims=True), has_lean, has_record & ballots.listed)
+    known[ballots.nation + 1 :] = False
+    too_few = known.sum(axis=1, keepdims=True) < np.where(has_lean.any(axis=1), 1, 2)[:, None]
+    return np.where(too_few, ballots.listed, known), main & ~has_record
 
 
-def _shift_to(nation: float, logits: Floats, weights: Floats) -> float:
-    """The uniform swing that makes the races add up to the national vote."""
-    shift = 0.0
+def _newcomers(strengths: Floats, known: Bools, sample: Sample) -> Floats:
+    """(races, parties) the strength of a newcomer."""
+    polled = np.isfinite(sample.recent)
+    # A race without polls goes by the others'.
+    polled = np.where(polled.any(axis=1, keepdims=True), polled, polled.any(axis=0))
+    is_main = sample.ballots.listed[sample.ballots.nation]
+    has_polls = np.isfinite(sample.recent).any(axis=1, keepdims=True) | (
+        is_main & bool(len(sample))
+    )
+    unlisted = has_polls & ~polled & (np.array(sample.ballots.sides) != OTHER)
+    others = (np.exp(strengths) * known).sum(axis=1, keepdims=True)
+    return np.asarray(np.log(others * np.where(unlisted, UNLISTED_SHARE, NEWCOMER_SHARE)))
+
+
+def _newcomers_covariance(newcomer: Bools, new_party: Bools, parties: PartyLoadings) -> Floats:
+    geometry = parties.geometry
+    ballots, everywhere = geometry.ballots, _by_party(geometry, newcomer & new_party)
+    taken = (parties.levels * newcomer * (np.array(ballots.sides) != OTHER)).sum(axis=1)
+    variance = NEWCOMER_SD**2 * (newcomer & ~new_party) + (UNSETTLING * taken[:, None]) ** 2
+    own = _by_party(geometry, np.sqrt(variance))
+    return np.asarray(
+        NEWCOMER_SD**2 * everywhere @ everywhere.T + geometry.same_race * (own @ own.T)
+    )
+
+
+def _by_party(geometry: Geometry, sizes: Floats | Bools) -> Floats:
+    """(free, parties): loadings on one effect a party, of these (races, parties) sizes."""
+    return geometry.free_ratios(sizes[..., None] * np.eye(sizes.shape[1]))
+
+
+def _levels(expected: Floats, sample: Sample, geometry: Geometry) -> Floats:
+    """(races, parties) rough shares: the latest polls' where there are any, else those expected."""
+    ballots = sample.ballots
+    recent = np.where(ballots.running, sample.recent, np.nan)
+    polled = np.isfinite(recent)
+    decided = np.maximum(np.nansum(recent, axis=1, keepdims=True), TINY)
+    theirs = (expected * polled).sum(axis=1, keepdims=True)
+    levels = np.where(polled, np.maximum(recent / decided, 1e-4) * theirs, expected)
+    if not polled[ballots.nation].any() and polled[: ballots.nation].any():
+        races = levels[: ballots.nation][polled[: ballots.nation].any(axis=1)]
+        levels[ballots.nation] = (races.mean(axis=0) + TINY) * ballots.running[ballots.nation]
+    return np.asarray(levels / levels.sum(axis=1, keepdims=True))
+
+
+def _shift_to(nation: Floats, strengths: Floats, known: Bools, geometry: Geometry) -> Floats:
+    """(parties,) the uniform swing that makes the races add up to the national vote."""
+    place, shift = geometry.ballots.nation, np.zeros_like(nation)
+    counted = known[place] & known[geometry.weights[place] > 0].any(axis=0)
     for _ in range(12):
-        shift += nation - float(logit(weights @ expit(logits + shift)))
+        odds = np.exp(strengths + shift) * known
+        total = geometry.weights[place] @ (odds / odds.sum(axis=1, keepdims=True))
+        shift += centred(nation - np.log(np.maximum(total, TINY)), counted)
     return shift

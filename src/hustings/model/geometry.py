@@ -1,7 +1,7 @@
 """How an election's races add up, and which of them are alike.
 
-The model's free coordinates are the undivided races, and the nation where the races are not its
-parts. Its quantities are every race, in the election's order, and then the nation.
+A race is free unless it is a mix of others, as a state is of its districts, or the nation of races
+that partition it. The model's priors are stated for the free races, and the mixes follow.
 """
 
 from collections.abc import Sequence
@@ -9,33 +9,33 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit
 
 from hustings.elections import NATION, Election
-from hustings.engine.arrays import Floats, Ints
-from hustings.model.figures import Figures
-from hustings.model.parameters import Similarity, Spread
+from hustings.engine.arrays import Bools, Floats, Ints
+from hustings.model.ballots import Ballots
+from hustings.model.parameters import Similarity
+from hustings.model.predictors import Predictors
 
 # Races are alike in lean as far as they sit near the same of these logits.
 LEAN_KNOTS = np.linspace(-0.8, 0.8, 5)
+TINY = 1e-15
 
 
 @dataclass(frozen=True)
 class Geometry:
-    """The fixed structure of one election.
+    """The fixed structure of one election. Arrays have a row for each race of `ballots`.
 
     Attributes:
-        codes: The quantities' names.
-        free: (free,) each free coordinate's place among the quantities.
-        weights: (quantities, free), each quantity's share as a mix of the free shares.
-        states: (quantities,) a label common to the races of one state, and -1 for the nation.
-        by_region, by_lean, by_state: (free, factors). Each race's row has length 1 and no
-            negative entry, so that no two races are negatively correlated.
+        is_free: (races,).
+        weights: (races, races), each race's shares as a mix of the free races' shares.
+        states: (races,) a label common to the races of one state, and -1 for the nation.
+        by_region, by_lean, by_state: (races, factors). A free race's row has length 1 and no
+            negative entry, so that no two races are negatively correlated. The nation's is 0.
         region_names, state_names: What the columns of `by_region` and `by_state` stand for.
     """
 
-    codes: list[str]
-    free: Ints
+    ballots: Ballots
+    is_free: Bools
     weights: Floats
     states: Ints
     by_region: Floats
@@ -45,67 +45,100 @@ class Geometry:
     state_names: list[str]
 
     @cached_property
-    def is_race(self) -> Floats:
-        """(free,) 1 for a race and 0 for the nation."""
-        return (self.free < len(self.codes) - 1).astype(float)
+    def is_local(self) -> Bools:
+        """(races,) the free races other than the nation, which have parts of their own."""
+        return np.asarray(self.is_free & (self.states >= 0))
+
+    @cached_property
+    def free(self) -> Ints:
+        """The free races' coordinates."""
+        return np.flatnonzero(self.is_free[self.ballots.race])
 
     @cached_property
     def mixed(self) -> Ints:
-        """The quantities that are mixes of others."""
-        return np.setdiff1d(np.arange(len(self.codes)), self.free)
+        """The other coordinates."""
+        return np.flatnonzero(~self.is_free[self.ballots.race])
+
+    @cached_property
+    def free_race(self) -> Ints:
+        """(free,) the race of each free coordinate."""
+        return self.ballots.race[self.free]
+
+    @cached_property
+    def same_race(self) -> Bools:
+        """(free, free)."""
+        return np.asarray(self.free_race[:, None] == self.free_race)
+
+    def free_ratios(self, strengths: Floats) -> Floats:
+        """Strengths, or their loadings, (races, parties, ...) as (free, ...)."""
+        return self.ballots.ratios(strengths)[self.free]
 
     def similar(self, similarity: Similarity) -> Floats:
-        """(free, factors) loadings of the similar-races part, of unit variance."""
+        """(races, factors) loadings of the similar-races part, of unit variance."""
         region = similarity.region
         return np.hstack([np.sqrt(region) * self.by_region, np.sqrt(1 - region) * self.by_lean])
 
     def own(self, similarity: Similarity) -> Floats:
-        """(free, factors) loadings of the race-only part, of unit variance."""
+        """(races, factors) loadings of the race-only part, of unit variance."""
         shared = self.by_state[:, self.by_state.sum(axis=0) > 1] * np.sqrt(similarity.state)
-        return np.hstack([shared, np.diag(np.sqrt(self.is_race - (shared**2).sum(axis=1)))])
+        alone = np.diag(np.sqrt(self.is_local - (shared**2).sum(axis=1)))
+        return np.hstack([shared, alone[:, self.is_local]])
 
-    def covariance(self, spread: Spread, similarity: Similarity) -> Floats:
-        """(free, free)."""
-        similar = self.similar(similarity)
-        own = similarity.state * self.by_state @ self.by_state.T
-        np.fill_diagonal(own, self.is_race)
-        return np.asarray(
-            spread.national**2 + spread.similar**2 * similar @ similar.T + spread.race**2 * own
-        )
+    def completed(self, free: Floats) -> Floats:
+        """(..., coordinates) from (..., free), with the mixes taken on the scale of shares."""
+        if not len(self.mixed):
+            return free
+        ratios = np.zeros((*free.shape[:-1], self.ballots.size))
+        ratios[..., self.free] = free
+        self.mix(ratios, np.flatnonzero(~self.is_free))
+        return ratios
+
+    def mix(self, ratios: Floats, mixes: Ints) -> None:
+        """Work out the coordinates of these mixed races from their parts', in place."""
+        ballots, parts = self.ballots, np.flatnonzero(self.weights[mixes].any(axis=0))
+        by_party = ballots.shares(ratios, parts).swapaxes(-1, -2)
+        mixed = np.tensordot(by_party, self.weights[mixes][:, parts].T, axes=1)
+        logs = np.log(np.maximum(mixed, TINY))
+        mix, party = np.nonzero(ballots.has_coordinate[mixes])
+        last = ballots.last[mixes[mix]]
+        ratios[..., ballots.index[mixes[mix], party]] = logs[..., party, mix] - logs[..., last, mix]
 
     def linearised(self, centre: Floats) -> "Linear":
-        """The quantities' logits as a linear function of the free logits, near `centre`."""
-        shares = expit(centre)
-        mixes = np.clip(self.weights[self.mixed] @ shares, 1e-15, 1 - 1e-15)
-        slopes = self.weights[self.mixed] * shares * (1 - shares) / (mixes * (1 - mixes))[:, None]
-        return Linear(self, slopes, logit(mixes) - slopes @ centre)
+        """All the coordinates as a linear function of the free ones, near `centre`."""
+        ballots, ratios = self.ballots, self.completed(centre)
+        shares, race, party = ballots.shares(ratios), self.free_race, ballots.party[self.free]
+        # The slope of each party's share of a race in each of that race's coordinates.
+        own = shares[race].T * (np.eye(len(ballots.sides))[:, party] - shares[race, party])
+        mix = ballots.race[self.mixed]
+        totals = np.maximum(self.weights[mix] @ shares, TINY)
 
-    def shares(self, logits: Floats) -> Floats:
-        """(..., quantities) shares from (..., free) logits, with mixes on the share scale."""
-        free = expit(logits)
-        shares = np.empty((*free.shape[:-1], len(self.codes)))
-        shares[..., self.free] = free
-        shares[..., self.mixed] = free @ self.weights[self.mixed].T
-        return shares
+        def slopes_of(parties: Ints) -> Floats:
+            total = totals[np.arange(len(mix)), parties]
+            return np.asarray(self.weights[mix][:, race] * own[parties] / total[:, None])
+
+        slopes = slopes_of(ballots.party[self.mixed]) - slopes_of(ballots.last[mix])
+        return Linear(self, slopes, ratios[self.mixed] - slopes @ centre)
 
 
 @dataclass(frozen=True)
 class Linear:
-    """A map from free coordinates to quantities. `slopes` is (mixed, free)."""
+    """A map from the free coordinates to all of them. `slopes` is (mixed, free)."""
 
     geometry: Geometry
     slopes: Floats
     offsets: Floats
 
     def rows(self, free: Floats) -> Floats:
-        """Changes or loadings (free, ...) as (quantities, ...)."""
-        spread = np.empty((len(self.geometry.codes), *free.shape[1:]))
+        """Changes or loadings (free, ...) as (coordinates, ...)."""
+        if not len(self.slopes):
+            return free
+        spread = np.empty((self.geometry.ballots.size, *free.shape[1:]))
         spread[self.geometry.free] = free
         spread[self.geometry.mixed] = self.slopes @ free
         return spread
 
     def mean(self, free: Floats) -> Floats:
-        mean = self.rows(free)
+        mean = self.rows(free).copy()
         mean[self.geometry.mixed] += self.offsets
         return mean
 
@@ -113,45 +146,43 @@ class Linear:
         return self.rows(self.rows(free).T)
 
 
-def lay_out(election: Election, figures: Figures) -> Geometry:
-    codes = [*election.races, NATION]
-    free_codes = figures.codes if election.partition else [*figures.codes, NATION]
-    place = {code: index for index, code in enumerate(codes)}
-    column = {code: index for index, code in enumerate(free_codes)}
+def lay_out(election: Election, ballots: Ballots, predictors: Predictors) -> Geometry:
+    place = {code: index for index, code in enumerate(ballots.codes)}
     parts: dict[str, Sequence[str]] = {code: race.parts for code, race in election.races.items()}
-    parts[NATION] = figures.codes if election.partition else ()
-    weights = np.zeros((len(codes), len(free_codes)))
-    for row, code in enumerate(codes):
-        for part in parts[code] or [code]:
-            weights[row, column[part]] = election.races[part].weight if parts[code] else 1.0
+    parts[NATION] = [code for code in parts if not parts[code]] if election.partition else ()
+    weights = np.eye(len(place))
+    for code in filter(parts.get, parts):
+        weights[place[code], place[code]] = 0.0
+        for part in parts[code]:
+            weights[place[code], place[part]] = election.races[part].weight
+    is_free = weights.diagonal() > 0
+    local = is_free & (np.arange(len(place)) != ballots.nation)
     whole = {part: code for code, race in election.races.items() for part in race.parts}
-
-    def state(code: str) -> str:
-        outer = whole.get(code, code)
-        return election.races[outer].state or f"race {outer}"
-
-    regions = [election.races[code].region or state(code) for code in figures.codes]
-    states = [state(code) for code in figures.codes]
-    near = np.clip(figures.lean, LEAN_KNOTS[0], LEAN_KNOTS[-1])[:, None] - LEAN_KNOTS
+    states, regions = [], []
+    for code in ballots.codes:
+        race, outer = election.races.get(code), whole.get(code, code)
+        states.append((race and election.races[outer].state) or f"race {outer}")
+        regions.append((race and race.region) or states[-1])
+    labels = np.unique(states, return_inverse=True)[1]
+    labels[ballots.nation] = -1
+    near = np.clip(predictors.tilt, LEAN_KNOTS[0], LEAN_KNOTS[-1])[:, None] - LEAN_KNOTS
     tents = np.maximum(1 - np.abs(near) / (LEAN_KNOTS[1] - LEAN_KNOTS[0]), 0)
-    nation = ((0, len(free_codes) - len(figures.codes)), (0, 0))
+    (region_names, by_region), (state_names, by_state) = (
+        _one_hot(names, local) for names in (regions, states)
+    )
     return Geometry(
-        codes=codes,
-        free=np.array([place[code] for code in free_codes]),
+        ballots=ballots,
+        is_free=is_free,
         weights=weights / weights.sum(axis=1, keepdims=True),
-        states=np.append(_labels([state(code) for code in election.races]), -1),
-        by_region=np.pad(_one_hot(regions), nation),
-        by_lean=np.pad(tents / np.linalg.norm(tents, axis=1, keepdims=True), nation),
-        by_state=np.pad(_one_hot(states), nation),
-        region_names=sorted(set(regions)),
-        state_names=sorted(set(states)),
+        states=labels,
+        by_region=by_region,
+        by_lean=tents / np.linalg.norm(tents, axis=1, keepdims=True) * local[:, None],
+        by_state=by_state,
+        region_names=region_names,
+        state_names=state_names,
     )
 
 
-def _labels(names: list[str]) -> Ints:
-    return np.unique(names, return_inverse=True)[1]
-
-
-def _one_hot(names: list[str]) -> Floats:
-    labels = _labels(names)
-    return np.eye(labels.max() + 1)[labels]
+def _one_hot(names: list[str], marked: Bools) -> tuple[list[str], Floats]:
+    levels = np.unique(np.array(names)[marked])
+    return levels.tolist(), ((np.array(names)[:, None] == levels) & marked[:, None]).astype(float)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hustings.engine.arrays import Floats, Ints
+from hustings.model.priors import Priors
 
 NEIGHBOURS = 6
 # Past this many sds a poll's weight falls so fast that its pull shrinks as it gets further out.
@@ -13,7 +14,52 @@ ECHO_DAYS, ECHO_SDS = 30, 2.0
 BATCH = 20_000
 
 
-def distances(
+def distances(priors: Priors, logs: Floats, variance: Floats) -> Floats:
+    """(polls, parties) how many sds each figure, against the rest, lies from its neighbours.
+
+    Args:
+        logs, variance: (polls, parties) log counts less their expected effects, and their noise.
+    """
+    sample, ballots, fitted = priors.sample, priors.ballots, priors.parameters.polling
+    is_pair, walk = ballots.listed.sum(axis=1) == 2, priors.parameters.walk
+    # A crowded race's polls list different names, so each figure is taken from the usual one.
+    usual = np.log(np.where(ballots.running, priors.parties.levels, 1.0))
+    usual[is_pair] = np.nan_to_num(
+        ballots.strengths(priors.mean, np.flatnonzero(is_pair)), neginf=0
+    )
+    # The two figures of a pair are equally far out.
+    poll, party = np.nonzero(
+        sample.counted & (~is_pair[:, None] | ballots.has_coordinate)[sample.race]
+    )
+    race, own = sample.race[poll], np.eye(logs.shape[1])[party]
+    others = (sample.counted / variance)[poll] * (1 - own)
+    weights = own - others / others.sum(axis=1, keepdims=True)
+    unit = (weights**2 * priors.parties.variances[race]).sum(axis=1)
+    value = (weights * (logs[poll] - usual[race])).sum(axis=1) / np.sqrt(unit)
+    spread = (weights**2 * variance[poll]).sum(axis=1) / unit
+    spread += fitted.house**2 + fitted.house_race**2 + fitted.mode**2
+    day, series = walk.elapsed(sample.days_left[poll]), race * logs.shape[1] + party
+
+    doubt = priors.covariance.diagonal() + priors.error_covariance.diagonal()
+    doubt = doubt + (priors.swing**2).sum(axis=1)
+    place = ballots.index[race, party]
+    doubt = doubt[place] + priors.step_covariance.diagonal()[place] * day
+    # Only a lean can vouch against a poll: a stated prior is as likely to be the slip.
+    stated = np.array([prior is not None for prior in priors.predictors.stated])
+    is_blank = priors.geometry.is_local & (stated | ~priors.predictors.has_lean.any(axis=1))
+    doubt[(is_blank | ~is_pair)[race]] = np.inf
+
+    found = _from_neighbours(series, day, value, spread, doubt, walk.variance)
+    far = np.flatnonzero(found > THRESHOLD)
+    found[
+        far[_echoed(series[far], day[far], value[far], spread[far], sample.pollster[poll[far]])]
+    ] = THRESHOLD
+    distance = np.zeros(logs.shape)
+    distance[poll, party] = found
+    return np.where(is_pair[sample.race, None], distance.max(axis=1, keepdims=True), distance)
+
+
+def _from_neighbours(
     race: Ints, day: Floats, value: Floats, variance: Floats, doubt: Floats, step: float
 ) -> Floats:
     """How many sds each poll lies from the polls of its race nearest in time.
@@ -63,7 +109,7 @@ def _in_order(
     return np.asarray(np.where(number >= 3, from_median, np.minimum(from_nearest, from_prior)))
 
 
-def echoed(race: Ints, day: Floats, value: Floats, variance: Floats, firm: Ints) -> Ints:
+def _echoed(race: Ints, day: Floats, value: Floats, variance: Floats, firm: Ints) -> Ints:
     """Which of these far polls agree with another firm's. A slip is one firm's; news is not."""
     order, found = np.lexsort([day, race]), np.zeros(len(race), bool)
     for apart in range(1, NEIGHBOURS + 1):

@@ -1,21 +1,27 @@
 """Every scale and coefficient of the model. `docs/parameters.md` describes them for users.
 
-All are on the logit scale of the first party's two-party share, where 0.04 is one point of share,
-or two of margin, in a close race. Those with a direction are positive toward the Democrat.
+All are on the scale of the log-ratio of two parties' shares, where 0.04 is one point of share, or
+two of margin, in a close duel. Those with a direction are positive toward the first of `between`.
 """
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 import tomli_w
-from pydantic import Field
+from pydantic import Field, ValidationError, model_validator
 
 from hustings.elections.fields import Table
+from hustings.engine.arrays import Floats
+from hustings.errors import InputError, did_you_mean
 from hustings.output import write_file
 
-FORMAT = 1
+FORMAT = 2
+# The parties for which format 1 took its directions.
+FORMAT_1_BETWEEN = ("dem", "rep")
+CAMPAIGN_DAYS = 21
 
 Scale = Annotated[float, Field(ge=0, le=5)]
 PositiveScale = Annotated[float, Field(ge=1e-4, le=5)]
@@ -29,6 +35,34 @@ class Spread(Table):
     national: Scale
     similar: Scale
     race: PositiveScale
+    source: str = ""
+
+    @property
+    def variance(self) -> float:
+        """Of all three parts in one race."""
+        return self.national**2 + self.similar**2 + self.race**2
+
+
+class Walk(Spread):
+    """Standard deviations of one ordinary day's change in opinion."""
+
+    campaign: Annotated[float, Field(ge=0.1, le=20)] = 1.0
+    """How many times as large the steps are in the last three weeks."""
+
+    def elapsed(self, days_left: Floats | float) -> Floats:
+        """The number of ordinary days that have the variance of the last `days_left`."""
+        return np.asarray(days_left + (self.campaign**2 - 1) * np.minimum(days_left, CAMPAIGN_DAYS))
+
+
+class Parties(Table):
+    """How the scales differ between parties. `model/parties.py` has the formula."""
+
+    smallness: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """0 if every party moves as far in proportion to its size, and 1 if as far in points."""
+    floor: Annotated[float, Field(ge=0.001, le=0.5)] = 0.01
+    """A party with less than this share moves no further in proportion."""
+    bloc: Annotated[float, Field(ge=0.05, le=5)] = 1.0
+    """Under 1 the parties of a bloc trade votes, and over 1 they rise and fall together."""
     source: str = ""
 
 
@@ -63,8 +97,10 @@ class Driver(Table):
 
 
 class Nation(Table):
-    """The national vote expected for the president's party."""
+    """The national vote expected: from the last one, and for the president's party."""
 
+    last: Effect = 1.0
+    """The weight of the log of each party's last share."""
     president: Effect
     running: Effect
     """Added when the president is the candidate."""
@@ -105,6 +141,8 @@ class Error(Spread):
     """The sd of the error that national polls share with no race's polls."""
     lean_slope: Effect
     """The expected error per unit of a race's expected distance from the nation."""
+    size_slope: Effect = 0.0
+    """The expected error per unit of a party's log share: positive if polls flatter the large."""
     persistence: Effect
     """The weight of `past_errors`."""
     lopsided: Effect
@@ -133,7 +171,7 @@ class Polling(Table):
     sponsor_noise: Scale
     """A sponsored poll's further non-sampling sd."""
     undecided: Scale
-    """The sd of how those who name neither side will divide, where they are unusually many."""
+    """The sd of how voters will divide whom a poll leaves with no one on the ballot."""
     source: str = ""
 
 
@@ -143,17 +181,20 @@ class Parameters(Table):
     `walk` is per square root of a day. `known` is the day by which everything in `fitted_on` was
     public, and `uncertainty` holds the standard error of each fitted value, by dotted name.
     `past_errors` is how the last election's polls missed in each race, and `pollsters` the house
-    effect that each firm's record leads one to expect.
+    effect that each firm's record leads one to expect. Those two, and the tilts of populations,
+    are toward the first of the parties `between`, and apply only to an election that has both.
     """
 
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     name: str
     known: dt.date | None = None
     fitted_on: tuple[str, ...] = ()
-    walk: Spread
+    between: tuple[str, str] | None = None
+    walk: Walk
     error: Error
     fundamentals: Fundamentals
     nation: Nation
+    parties: Parties = Parties()
     similarity: Similarity
     offices: Offices
     polling: Polling
@@ -161,11 +202,23 @@ class Parameters(Table):
     past_errors: dict[str, Effect] = Field(default_factory=dict)
     pollsters: dict[str, Effect] = Field(default_factory=dict)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("format", 1) == 1:
+            return {"between": FORMAT_1_BETWEEN} | given | {"format": FORMAT}
+        return given
+
+    def direction(self, sides: Sequence[str]) -> Floats:
+        """The strengths, one for each of `sides`, that move the log-ratio of `between` by 1."""
+        toward, away = self.between if self.between and {*self.between} <= {*sides} else ("", "")
+        return np.array([(side == toward) / 2 - (side == away) / 2 for side in sides])
+
     def get(self, name: str) -> float:
         """A number by its dotted name, such as "error.national"."""
         value: Any = self
         for key in name.split("."):
-            value = getattr(value, key)
+            value = _entries(value, key, name)[key]
         return float(value)
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
@@ -177,13 +230,21 @@ class Parameters(Table):
         """
         document: dict[str, Any] = dict(self)
         for name, value in changes.items():
-            *sections, last = name.split(".")
+            # A firm's or a race's name may itself hold a full stop.
+            is_named = isinstance(getattr(self, name.partition(".")[0], None), dict)
+            *sections, last = name.split(".", 1 if is_named else -1)
             table = document
             for key in sections:
-                table[key] = dict(table.get(key, {}))
+                inner = _entries(table, key, name)[key]
+                table[key] = dict(inner) if isinstance(inner, Table | Mapping) else {}
                 table = table[key]
+            if not is_named:
+                _entries(table, last, name)
             table[last] = value
-        return self.model_validate(document)
+        try:
+            return self.model_validate(document)
+        except ValidationError as error:
+            raise InputError(f"Cannot change the parameters: {fault_in(error)}.") from None
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))
@@ -191,3 +252,21 @@ class Parameters(Table):
     def save(self, path: str | Path) -> None:
         """Write them as TOML, for `load_parameters` or `--parameters`."""
         write_file(path, self.to_toml())
+
+
+def fault_in(error: ValidationError) -> str:
+    """The key and cause of one fault."""
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].lower()
+    return f"{'.'.join(map(str, fault['loc']))}: {cause}"
+
+
+def _entries(table: Any, key: str, name: str) -> dict[str, Any]:
+    """The entries of `table`, which must have `key`, one part of the dotted `name`."""
+    entries = dict(table) if isinstance(table, Table | Mapping) else {}
+    if key not in entries:
+        raise InputError(
+            f"There is no parameter {name!r}.{did_you_mean(key, entries)} "
+            "Use a dotted name, such as error.national."
+        )
+    return entries

@@ -2,6 +2,12 @@
 
     target = election-day opinion + shared error + drift back to the latest poll
 
+The three are normal and independent, so with the polls' likelihood for the targets, opinion has
+
+    mean = m + C pull,    covariance = C - C shrink C
+
+where m and C are the fundamentals', and `pull` and `shrink` come from `engine.Evidence.against`.
+
 One scale multiplies the national part of all three. It leaves the other parts alone, or races that
 happened to sit close to their fundamentals would vouch for the polls as a whole.
 """
@@ -18,11 +24,12 @@ from hustings import engine
 from hustings.elections import Election
 from hustings.engine.arrays import Floats
 from hustings.engine.mixture import reweigh
+from hustings.model.ballots import Ballots
 from hustings.model.geometry import Geometry
+from hustings.model.observations import Observations
 from hustings.model.parameters import Parameters
-from hustings.model.polling import Polling
 from hustings.model.priors import Priors, priors_for
-from hustings.model.sample import sample_of
+from hustings.model.sample import Sample, sample_of
 
 View = Literal["full", "polls", "fundamentals"]
 # A logit sd that leaves the answer to the polls.
@@ -46,9 +53,9 @@ class Component:
 
 @dataclass(frozen=True)
 class Posterior:
-    """Beliefs about the quantities' logits after the polls. Mixes of races are linearised."""
+    """The distribution of the coordinates after the polls. Mixes of races are linearised."""
 
-    polling: Polling
+    observations: Observations
     components: list[Component]
     prior_weights: Floats
     weights: Floats
@@ -56,7 +63,20 @@ class Posterior:
 
     @property
     def priors(self) -> Priors:
-        return self.polling.priors
+        return self.observations.priors
+
+    @property
+    def sample(self) -> Sample:
+        return self.priors.sample
+
+    @property
+    def ballots(self) -> Ballots:
+        return self.priors.ballots
+
+    @property
+    def days_of_drift(self) -> float:
+        """From the latest poll to the vote, in ordinary days."""
+        return float(self.priors.parameters.walk.elapsed(self.sample.horizon))
 
     @property
     def geometry(self) -> Geometry:
@@ -70,9 +90,45 @@ class Posterior:
     @cached_property
     def opinion(self) -> engine.Mixture:
         """Election-day opinion."""
-        return self._mixture(
-            [c.update.apply(self.priors.mean, c.opinion, c.opinion) for c in self.components]
-        )
+        return engine.Mixture(self.weights, self.opinion_means, self._opinion_covariances)
+
+    @cached_property
+    def opinion_means(self) -> Floats:
+        """(components, coordinates), without the cost of the covariances where all are duels."""
+        pulls = [c.opinion @ c.update.pull for c in self.components]
+        return np.asarray(self.priors.mean + self.centring + np.array(pulls))
+
+    @cached_property
+    def target_means(self) -> Floats:
+        """(components, coordinates), without the cost of the covariances."""
+        pulls = [c.target @ c.update.pull for c in self.components]
+        return np.asarray(self.target_mean + np.array(pulls))
+
+    @cached_property
+    def centring(self) -> Floats:
+        """What keeps doubt about a small party from raising its expected share.
+
+        A log share of variance v has a mean share exp(v / 2) times its median. So each party's
+        strength is lowered by half of what its variance has over those of its race's top two.
+        """
+        ballots, levels = self.ballots, self.priors.parties.levels
+        race, party = np.nonzero(ballots.running & ~ballots.is_duel[:, None])
+        if not len(race):
+            return np.zeros(ballots.size)
+        rows = ballots.rows(race, np.eye(len(ballots.sides))[party] - levels[race])
+        covariance = np.tensordot(self.prior_weights, self._opinion_covariances, axes=1)
+        variance = np.zeros(levels.shape)
+        variance[race, party] = rows.multiply(rows @ covariance).sum(axis=1)
+        in_top_two = levels >= np.sort(levels, axis=1)[:, -2:-1]
+        excess = np.maximum(variance - (variance * in_top_two).max(axis=1, keepdims=True), 0)
+        return self.priors.linear.rows(self.geometry.free_ratios(-excess / 2))
+
+    @cached_property
+    @engine.one_thread()
+    def _opinion_covariances(self) -> Floats:
+        mean, late = self.priors.mean, self.priors.late_covariance
+        seen = np.array([c.update.apply(mean, c.opinion, c.opinion)[1] for c in self.components])
+        return seen if late is None else seen + late
 
     @cached_property
     def target(self) -> engine.Mixture:
@@ -82,15 +138,17 @@ class Posterior:
         )
 
     def joint(self, on_opinion: Floats, on_error: Floats, on_drift: Floats) -> engine.Mixture:
-        """Any linear combinations of the three parts. Each argument is (outputs, quantities)."""
-        mean = on_opinion @ self.priors.mean + on_error @ self.priors.error_mean
+        """Any linear combinations of the three parts. Each argument is (outputs, coordinates)."""
+        mean = on_opinion @ (self.priors.mean + self.centring) + on_error @ self.priors.error_mean
+        late = self.priors.late_covariance
+        unseen = 0.0 if late is None else on_opinion @ late @ on_opinion.T
         moments = []
         with engine.one_thread():
             for c in self.components:
                 opinion, error = on_opinion @ c.opinion, on_error @ c.error
                 drift = on_drift @ c.drift
                 covariance = opinion @ on_opinion.T + error @ on_error.T + drift @ on_drift.T
-                moments.append(c.update.apply(mean, covariance, opinion + error + drift))
+                moments.append(c.update.apply(mean, covariance + unseen, opinion + error + drift))
         return self._mixture(moments)
 
     def _mixture(self, moments: list[tuple[Floats, Floats]]) -> engine.Mixture:
@@ -108,31 +166,45 @@ def solve(
 ) -> Posterior:
     """The posterior from a table of the polls available on `as_of`."""
     with engine.one_thread():
-        sample = sample_of(election, table.iloc[:0] if view == "fundamentals" else table)
-        polling = Polling(sample, priors_for(election, parameters, as_of))
-        return weigh(polling, polls_only=view == "polls")
+        used = table.iloc[:0] if view == "fundamentals" else table
+        return weigh(observe(election, used, parameters, as_of), polls_only=view == "polls")
+
+
+def observe(
+    election: Election, table: pd.DataFrame, parameters: Parameters, as_of: dt.date
+) -> Observations:
+    """A table of polls with its priors, before anything is solved."""
+    return Observations(priors_for(election, parameters, as_of, sample_of(election, table, as_of)))
 
 
 @engine.one_thread()
-def weigh(polling: Polling, *, polls_only: bool = False) -> Posterior:
+def weigh(observations: Observations, *, polls_only: bool = False) -> Posterior:
     """Stage two. With `polls_only`, just the races without polls keep their fundamentals."""
-    priors = polling.priors
-    vagueness: Floats | float = 0.0
-    if polls_only and len(polling.sample):
-        polled = np.isin(np.arange(len(priors.mean)), polling.sample.race)
-        own = polled[priors.geometry.free] * priors.geometry.is_race
-        # A whole polled only as a whole is freed through its parts, together.
-        wholes = (priors.geometry.weights[:-1][polled[:-1]] > 0).astype(float)
-        free = 1 + np.diag(own) + wholes.T @ wholes
-        vagueness = VAGUE**2 * priors.linear.covariance(free)
+    priors = observations.priors
+    vagueness = _vagueness(priors) if polls_only and len(priors.sample) else 0.0
     scales, weights = engine.scale_mixture(priors.parameters.error.tail)
+    days = float(priors.parameters.walk.elapsed(priors.sample.horizon))
     components = []
     for scale in scales:
-        opinion, error, drift = priors.at_scale(scale, polling.sample.horizon)
+        opinion, error, drift = priors.at_scale(scale, days)
         parts = opinion + vagueness, error, drift
-        update = polling.fit.evidence.against(
+        update = observations.fit.evidence.against(
             priors.mean + priors.error_mean, parts[0] + parts[1] + parts[2]
         )
         components.append(Component(float(scale), *parts, update))
     likelihoods = np.array([component.update.log_likelihood for component in components])
-    return Posterior(polling, components, weights, *reweigh(weights, likelihoods))
+    return Posterior(observations, components, weights, *reweigh(weights, likelihoods))
+
+
+def _vagueness(priors: Priors) -> Floats:
+    """A covariance that frees the nation, and each race with a poll, of the fundamentals."""
+    geometry, sample, ballots = priors.geometry, priors.sample, priors.ballots
+    polled = np.isfinite(sample.recent) & ballots.running
+    # A whole polled only as a whole is freed through its parts, together.
+    wholes = (geometry.weights[polled.any(axis=1) & (geometry.states >= 0)] > 0).astype(float)
+    races = 1 + np.diag(polled.any(axis=1) * geometry.is_local) + wholes.T @ wholes
+    # A party that no poll lists has nothing but its fundamentals.
+    freed = polled.any(axis=0) & np.where(ballots.listed[ballots.nation], True, polled)
+    parties = geometry.free_ratios(freed[..., None] * np.eye(len(ballots.sides)) / np.sqrt(2))
+    between = races[geometry.free_race][:, geometry.free_race]
+    return priors.linear.covariance(VAGUE**2 * between * (parties @ parties.T))

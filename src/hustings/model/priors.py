@@ -9,29 +9,55 @@ from scipy.special import expit
 
 from hustings.elections import Election
 from hustings.engine.arrays import Floats
-from hustings.model.figures import Figures, orientation, read_figures
+from hustings.model.ballots import Ballots
 from hustings.model.fundamentals import Expectation, expect
 from hustings.model.geometry import Geometry, Linear, lay_out
 from hustings.model.parameters import Parameters
+from hustings.model.parties import PartyLoadings
+from hustings.model.predictors import Predictors, centred, read_predictors
+from hustings.model.sample import Sample
 
 MOST_LOPSIDED = 3.0
+# The shared error is learned from polls in which up to about this share name no one on the ballot.
+USUAL_UNDECIDED = 0.25
 
 
 @dataclass(frozen=True)
 class Priors:
-    """What is believed before any poll. Vectors and matrices are over the quantities."""
+    """What is believed before the polls are weighed. Vectors and matrices are over the coordinates.
+
+    The polls enter only as rough shares, which say how large each party is and how many voters are
+    undecided, and so set the scales.
+    """
 
     election: Election
     parameters: Parameters
-    figures: Figures
+    as_of: dt.date
+    sample: Sample
+    predictors: Predictors
     geometry: Geometry
     expectation: Expectation
     linear: Linear
 
+    @property
+    def ballots(self) -> Ballots:
+        return self.geometry.ballots
+
+    @property
+    def parties(self) -> PartyLoadings:
+        return self.expectation.parties
+
+    @cached_property
+    def direction(self) -> Floats:
+        """(parties,) the strengths that move the log-ratio of `Parameters.between` by 1."""
+        return self.parameters.direction(self.election.sides)
+
     @cached_property
     def widening(self) -> Floats:
-        """(free,) the factor on a race's own error: a point is more logits in a lopsided race."""
-        share = expit(np.clip(self.expectation.mean, -MOST_LOPSIDED, MOST_LOPSIDED))
+        """(races,) the factor on a race's own error: a point is more logits in a lopsided race."""
+        expectation = self.expectation
+        ranked = np.sort(np.where(expectation.known, expectation.strengths, -np.inf), axis=1)
+        share = expit(np.minimum(ranked[:, -1] - ranked[:, -2], MOST_LOPSIDED))
         return np.asarray((4 * share * (1 - share)) ** -self.parameters.error.lopsided)
 
     @cached_property
@@ -41,7 +67,7 @@ class Priors:
 
     @cached_property
     def swing(self) -> Floats:
-        """Opinion's loadings on the national fundamentals' error."""
+        """(coordinates, party factors) opinion's loadings on the national fundamentals' error."""
         return self.linear.rows(self.expectation.swing)
 
     @cached_property
@@ -50,52 +76,84 @@ class Priors:
         return self.linear.covariance(self.expectation.covariance)
 
     @cached_property
+    def national(self) -> Floats:
+        """(coordinates, party factors) loadings on a national part with an sd of 1."""
+        return self.linear.rows(self.parties.shared)
+
+    @cached_property
     def error_mean(self) -> Floats:
-        """Of shared error: polls minus the result."""
-        parameters, expectation = self.parameters, self.expectation
-        distance = np.clip(expectation.mean - expectation.nation, -1.0, 1.0)
-        codes = [self.geometry.codes[index] for index in self.geometry.free]
-        past = np.array([parameters.past_errors.get(code, 0.0) for code in codes])
-        return self.linear.rows(
-            parameters.error.lean_slope * distance * self.widening
-            + parameters.error.persistence * orientation(self.election) * past
+        """Of shared error, which is polls minus the result."""
+        error, expectation = self.parameters.error, self.expectation
+        distance = centred(expectation.strengths - expectation.nation, expectation.known)
+        past = [self.parameters.past_errors.get(code, 0.0) for code in self.ballots.codes]
+        size = np.log(self.parties.levels + self.parameters.parties.floor)
+        strengths = (
+            error.lean_slope * np.clip(distance, -0.5, 0.5) * self.widening[:, None]
+            + error.persistence * np.outer(past, self.direction)
+            + error.size_slope * size
         )
+        return self.linear.rows(self.geometry.free_ratios(strengths))
 
     @cached_property
     def error_covariance(self) -> Floats:
-        error = self.parameters.error
-        free = self.geometry.covariance(error, self.parameters.similarity)
-        free[np.diag_indices_from(free)] += (
-            error.race**2 * np.maximum(self.widening**2 - 1, 0) * self.geometry.is_race
-        )
-        covariance = self.linear.covariance(free)
-        covariance[-1, -1] += error.national_polls**2
+        error, parties, ballots = self.parameters.error, self.parties, self.ballots
+        free = parties.covariance(error, self.parameters.similarity)
+        further = error.race**2 * np.maximum(self.widening**2 - 1, 0) * self.geometry.is_local
+        covariance = self.linear.covariance(free + parties.within(further))
+        nation = np.flatnonzero(ballots.race == ballots.nation)
+        own = ballots.ratios(parties.by_race)[nation]
+        covariance[np.ix_(nation, nation)] += error.national_polls**2 * own @ own.T
         return covariance
 
     @cached_property
     def step_covariance(self) -> Floats:
-        """Of one day's change in opinion."""
-        free = self.geometry.covariance(self.parameters.walk, self.parameters.similarity)
+        """Of one ordinary day's change in opinion."""
+        free = self.parties.covariance(self.parameters.walk, self.parameters.similarity)
         return self.linear.covariance(free)
 
+    @cached_property
+    def undecided(self) -> Floats:
+        """(races,) the share that the latest polls leave with no one on the ballot."""
+        recent = np.where(self.ballots.running, self.sample.recent, np.nan)
+        return np.asarray(
+            np.maximum(1 - np.nansum(recent, axis=1), 0) * np.isfinite(recent).any(axis=1)
+        )
+
+    @cached_property
+    def late_covariance(self) -> Floats | None:
+        """Of what no poll can see, if anything: how unusually many undecided voters will divide,
+        and how a runoff will move between the rounds."""
+        ballots, walk = self.ballots, self.parameters.walk
+        unusual = np.maximum(self.undecided**2 - USUAL_UNDECIDED**2, 0)
+        variance = self.parameters.polling.undecided**2 * unusual * self.geometry.is_local
+        between_rounds = (self.election.last_day - self.sample.vote_day).days
+        variance[ballots.nation + 1 :] += walk.variance * walk.elapsed(between_rounds)
+        return self.linear.covariance(self.parties.within(variance)) if variance.any() else None
+
     def at_scale(self, scale: float, days: float) -> tuple[Floats, Floats, Floats]:
-        """The covariances of opinion, shared error and `days` of drift, with the national part of
-        each multiplied by `scale`."""
-        national = self.linear.rows(np.ones(len(self.geometry.free)))
-        error, step = (
-            self.parameters.error.national * national,
-            self.parameters.walk.national * national,
+        """The covariances of opinion, shared error and `days` ordinary days of drift, with the
+        national part of each multiplied by `scale`."""
+        error, step = self.parameters.error.national, self.parameters.walk.national
+        opinion, shared, drift = (
+            np.dot(factor * loadings, loadings.T)
+            for factor, loadings in (
+                (scale**2, self.swing),
+                ((scale**2 - 1) * error**2, self.national),
+                ((scale**2 - 1) * step**2, self.national),
+            )
         )
-        return (
-            self.covariance + np.outer(scale**2 * self.swing, self.swing),
-            self.error_covariance + np.outer((scale**2 - 1) * error, error),
-            days * (self.step_covariance + np.outer((scale**2 - 1) * step, step)),
-        )
+        opinion += self.covariance
+        shared += self.error_covariance
+        drift += self.step_covariance
+        drift *= days
+        return opinion, shared, drift
 
 
-def priors_for(election: Election, parameters: Parameters, as_of: dt.date) -> Priors:
-    figures = read_figures(election, as_of)
-    geometry = lay_out(election, figures)
-    expectation = expect(election, figures, geometry, parameters, as_of)
+def priors_for(
+    election: Election, parameters: Parameters, as_of: dt.date, sample: Sample
+) -> Priors:
+    predictors = read_predictors(election, sample.ballots, as_of)
+    geometry = lay_out(election, sample.ballots, predictors)
+    expectation = expect(election, predictors, geometry, sample, parameters, as_of)
     linear = geometry.linearised(expectation.mean)
-    return Priors(election, parameters, figures, geometry, expectation, linear)
+    return Priors(election, parameters, as_of, sample, predictors, geometry, expectation, linear)

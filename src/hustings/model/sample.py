@@ -1,15 +1,22 @@
 """The table of polls as arrays, before any parameter touches it."""
 
+import datetime as dt
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from hustings.elections import NATION, Election
-from hustings.engine.arrays import Floats, Ints
+from hustings.elections import NATION, OTHER, Election
+from hustings.engine.arrays import Bools, Floats, Ints
+from hustings.model.ballots import Ballots, ballots_of
 
 POPULATIONS = ("rv", "v", "a")
 MODES = ("live", "automated", "online", "mixed")
+# A poll's weight in a party's recent share falls by e over this many days.
+RECENT_DAYS = 14.0
+# A poll's `other` is not the election's if it hides parties with more than this between them.
+HIDDEN_IN_OTHER = 0.01
 
 
 @dataclass(frozen=True)
@@ -17,15 +24,19 @@ class Sample:
     """One entry a poll. Codes are -1 where a poll has no such effect.
 
     Attributes:
-        race: Its place among the quantities.
+        vote_day: The next day of voting: election day, or between two rounds that of the second.
+        race: Its place in `ballots`.
         pollster: Its place in `pollsters`.
         population: Its place in `POPULATIONS`; likely voters are the reference.
-        sponsor: 0 for the first party and 1 for the second.
-        days_left: From the middle of its field dates to election day.
-        first, second: The two sides' shares, as published.
+        sponsor: The sponsor's place among the parties.
+        days_left: From the middle of its field dates to `vote_day`.
+        published: (polls, parties) shares, and NaN for a party that the poll did not list.
+        others: The share of named answers that are not the election's parties, or NaN.
         fresh: The part of its interviews that is its own, net of overlapping releases.
     """
 
+    ballots: Ballots
+    vote_day: dt.date
     race: Ints
     pollster: Ints
     pollsters: list[str]
@@ -33,8 +44,8 @@ class Sample:
     mode: Ints
     sponsor: Ints
     days_left: Floats
-    first: Floats
-    second: Floats
+    published: Floats
+    others: Floats
     n: Floats
     fresh: Floats
 
@@ -43,11 +54,42 @@ class Sample:
 
     @property
     def horizon(self) -> float:
-        """Days from the latest poll to the election."""
+        """Days from the latest poll to the vote."""
         return float(self.days_left.min()) if len(self) else 0.0
 
+    @cached_property
+    def recent(self) -> Floats:
+        """(races, parties) a plain mean of the latest published shares, and NaN without any."""
+        shape = self.ballots.listed.shape
+        poll, party = np.nonzero(np.isfinite(self.published))
+        cell, days = self.race[poll] * shape[1] + party, self.days_left[poll]
+        newest = np.full(shape[0] * shape[1], np.inf)
+        np.minimum.at(newest, cell, days)
+        weight = self.fresh[poll] * np.exp((newest[cell] - days) / RECENT_DAYS)
+        total = np.bincount(cell, weight * self.published[poll, party], len(newest))
+        weights = np.bincount(cell, weight, len(newest))
+        return np.asarray(total / np.where(weights, weights, np.nan)).reshape(shape)
 
-def sample_of(election: Election, table: pd.DataFrame) -> Sample:
+    @cached_property
+    def mismatches(self) -> Bools:
+        """(polls, parties) where a poll lists a party that is not running, or omits one that is."""
+        differs = np.isfinite(self.published) != self.ballots.running[self.race]
+        return np.asarray(differs & (np.array(self.ballots.sides) != OTHER))
+
+    @cached_property
+    def counted(self) -> Bools:
+        """(polls, parties) the shares that the model uses."""
+        counted = np.isfinite(self.published) & self.ballots.running[self.race]
+        if self.ballots.sides[-1] == OTHER:
+            hidden = np.nansum(self.recent[self.race] * (self.mismatches & ~counted), axis=1)
+            counted[:, -1] &= hidden <= HIDDEN_IN_OTHER
+        return np.asarray(counted & (counted.sum(axis=1, keepdims=True) > 1))
+
+
+def sample_of(election: Election, table: pd.DataFrame, as_of: dt.date) -> Sample:
+    """The polls of a `Polls.table`, against the ballots as they stood on `as_of`."""
+    vote_day = election.date if as_of <= election.date else election.last_day
+
     def codes(column: str, levels: list[str] | tuple[str, ...]) -> Ints:
         found, names = pd.factorize(table[column])
         place = {level: index for index, level in enumerate(levels)}
@@ -55,14 +97,26 @@ def sample_of(election: Election, table: pd.DataFrame) -> Sample:
 
     def days_left(column: str) -> Ints:
         dates = table[column].to_numpy().astype("datetime64[D]")
-        return np.asarray((np.datetime64(election.date) - dates).astype(np.int64))
+        return np.asarray((np.datetime64(vote_day) - dates).astype(np.int64))
 
-    race, (pollster, pollsters) = (
-        codes("race", [*election.races, NATION]),
-        pd.factorize(table["pollster"]),
-    )
+    published = np.full((len(table), len(election.sides)), np.nan)
+    for place, side in enumerate(election.sides):
+        if side in table:
+            published[:, place] = table[side].to_numpy(float)
+    if election.counting.has_other:
+        published[:, -1] = _net_of_unpolled(election, published)
+    race, runoffs = codes("race", [*election.races, NATION]), []
+    if election.counting.rule == "two-round" and "round" in table:
+        second = (table["round"] == 2).to_numpy(bool)
+        pairs, which = np.unique(np.isfinite(published[second]), axis=0, return_inverse=True)
+        runoffs = [np.array(election.sides)[pair].tolist() for pair in pairs]
+        race[second] = len(election.races) + 1 + which.ravel()
+    ballots = ballots_of(election, as_of, runoffs)
+    pollster, pollsters = pd.factorize(table["pollster"])
     oldest, newest = days_left("start"), days_left("end")
     return Sample(
+        ballots=ballots,
+        vote_day=vote_day,
         race=race,
         pollster=pollster,
         pollsters=list(pollsters),
@@ -70,11 +124,18 @@ def sample_of(election: Election, table: pd.DataFrame) -> Sample:
         mode=codes("mode", MODES),
         sponsor=codes("sponsor", election.sides),
         days_left=np.maximum((oldest + newest) // 2, 0).astype(float),
-        first=table[election.sides[0]].to_numpy(float),
-        second=table[election.sides[1]].to_numpy(float),
+        published=published,
+        others=table.reindex(columns=[OTHER])[OTHER].to_numpy(float),
         n=table["n"].to_numpy(float),
-        fresh=fresh_shares(pollster * (len(election.races) + 1) + race, newest, oldest),
+        fresh=fresh_shares(pollster * len(ballots.codes) + race, newest, oldest),
     )
+
+
+def _net_of_unpolled(election: Election, published: Floats) -> Floats:
+    """`other`, less last time's share of the parties that no poll lists, which it must hide."""
+    last = np.array([party.last or 0.0 for party in election.parties.values()])
+    hidden = last @ np.isnan(published[:, :-1]).all(axis=0)
+    return np.asarray(np.maximum(published[:, -1] - hidden, published[:, -1] / 4))
 
 
 def fresh_shares(series: Ints, first_day: Ints, last_day: Ints) -> Floats:

@@ -12,10 +12,11 @@ from hustings import engine
 from hustings.engine.arrays import Floats
 from hustings.engine.mixture import mirrored_normals
 from hustings.model.parameters import Spread
+from hustings.model.parties import tidy
 from hustings.model.posterior import Posterior
 
-Shock = tuple[str, str, str]
-"""The part of the priors, the kind of place, and its name."""
+Shock = tuple[str, str, str, str]
+"""The part of the priors, the kind of place, its name, and the party."""
 
 # These offices have one national vote between them, and one set of polls of it.
 HOUSE_VOTE = ("senate", "house", "governor")
@@ -23,16 +24,16 @@ HOUSE_VOTE = ("senate", "house", "governor")
 SAME = 0.995
 
 
-def joint_logits(posteriors: Sequence[Posterior], count: int, *, seed: int) -> Iterator[Floats]:
-    """Each office's free logits, (count, free), from shocks and a scale that all of them share."""
+def joint_ratios(posteriors: Sequence[Posterior], count: int, *, seed: int) -> Iterator[Floats]:
+    """Each office's free coordinates, (count, free), from shocks and a scale that all share."""
     loadings = [_loadings(posterior) for posterior in posteriors]
     names = sorted(set().union(*loadings))
     shocks = mirrored_normals(count, len(names), seed=seed)
     for index, (posterior, own) in enumerate(zip(posteriors, loadings, strict=True)):
         free, size = posterior.geometry.free, len(own)
         prior = posterior.priors.linear.rows(np.column_stack(list(own.values())))
-        in_opinion = np.array([part == "fundamentals" for part, _, _ in own])
-        scaled = np.array([kind == "nation" for _, kind, _ in own])
+        in_opinion = np.array([part == "fundamentals" for part, *_ in own])
+        scaled = np.array([kind == "nation" for _, kind, *_ in own])
         opinion = posterior.opinion.select(free)
         # With the shocks as its first coordinates, a Cholesky factor makes the split.
         both = np.tile(np.eye(size + len(free)), (len(opinion.weights), 1, 1))
@@ -48,31 +49,42 @@ def joint_logits(posteriors: Sequence[Posterior], count: int, *, seed: int) -> I
 
 
 def _loadings(posterior: Posterior) -> dict[Shock, Floats]:
-    """Each shock's loadings on the free logits, before the shared scale."""
-    priors, geometry = posterior.priors, posterior.geometry
-    parameters, days = priors.parameters, np.sqrt(posterior.polling.sample.horizon)
+    """Each shock's loadings on the free coordinates, before the shared scale."""
+    priors, geometry, parties = posterior.priors, posterior.geometry, posterior.priors.parties
+    parameters, days, race = priors.parameters, np.sqrt(posterior.days_of_drift), geometry.free_race
     national, local = np.sqrt([parameters.offices.national, parameters.offices.state])
     has_house_vote = priors.election.office in HOUSE_VOTE and not priors.election.partition
-    similar = geometry.similar(parameters.similarity)
+    similar = geometry.similar(parameters.similarity)[race]
     likenesses = [*geometry.region_names, *map(str, range(geometry.by_lean.shape[1]))]
     several = geometry.by_state.sum(axis=0) > 1
-    states = geometry.by_state * np.where(several, np.sqrt(parameters.similarity.state), 1.0)
+    states = geometry.by_state[race] * np.where(several, np.sqrt(parameters.similarity.state), 1.0)
+    by_factor: dict[tuple[str, str, str], Floats] = {}
 
-    def parts(part: str, spread: Spread, nation: Floats, size: Floats) -> dict[Shock, Floats]:
-        loadings = {(part, "nation", ""): national * nation}
+    def add(part: str, spread: Spread, nation: Floats, size: Floats | float) -> None:
+        by_factor[part, "nation", ""] = national * nation
         if has_house_vote:
-            loadings[part, "nation", "House vote"] = np.sqrt(SAME - national**2) * nation
-        for name, column in zip(likenesses, similar.T, strict=True):
-            loadings[part, "similar", name] = local * spread.similar * size * column
-        for name, column in zip(geometry.state_names, states.T, strict=True):
-            loadings[part, "state", name] = local * spread.race * size * column
-        return loadings
+            by_factor[part, "nation", "House vote"] = np.sqrt(SAME - national**2) * nation
+        for name, column in zip(likenesses, similar.T * size, strict=True):
+            by_factor[part, "similar", name] = (
+                local * spread.similar * column[:, None] * parties.shared
+            )
+        for name, column in zip(geometry.state_names, states.T * size, strict=True):
+            by_factor[part, "state", name] = local * spread.race * column[:, None] * parties.own
 
-    ones, expectation = np.ones(len(geometry.free)), priors.expectation
-    generic_ballot = np.sqrt(SAME) * parameters.error.national_polls * (1 - geometry.is_race)
-    return (
-        ({("error", "polls", "House vote"): generic_ballot} if has_house_vote else {})
-        | parts("fundamentals", parameters.fundamentals, expectation.swing, expectation.rescale)
-        | parts("error", parameters.error, parameters.error.national * ones, ones)
-        | parts("drift", parameters.walk, parameters.walk.national * days * ones, days * ones)
-    )
+    if has_house_vote:
+        own = parties.own * (race == geometry.ballots.nation)[:, None]
+        by_factor["error", "polls", "House vote"] = (
+            np.sqrt(SAME) * parameters.error.national_polls * own
+        )
+    expectation = priors.expectation
+    add("fundamentals", parameters.fundamentals, expectation.swing, expectation.rescale)
+    add("error", parameters.error, parameters.error.national * parties.shared, 1.0)
+    add("drift", parameters.walk, parameters.walk.national * days * parties.shared, days)
+    return {
+        (*name, side): column
+        for name, loadings in by_factor.items()
+        for side, column in zip(
+            geometry.ballots.sides, tidy(loadings @ parties.basis).T, strict=True
+        )
+        if column.any()
+    }

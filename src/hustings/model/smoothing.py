@@ -3,44 +3,54 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy import sparse
 
 from hustings import engine
-from hustings.engine.arrays import Floats, Ints
+from hustings.engine.arrays import Floats
 from hustings.model.posterior import Posterior
 
 # Points of a path are worked out this many at a time, to bound memory.
 PATH_BATCH = 4000
 
-Marginals = tuple[Floats, Floats]
+Moments = tuple[Floats, Floats]
 """Means and sds under each component of the posterior, both (components, queries)."""
 
 
 @engine.one_thread()
-def paths(posterior: Posterior, race: Ints, days_left: Floats, *, as_polled: bool) -> Marginals:
-    """Opinion in each `race` on each day. `as_polled` keeps the error that all polls share."""
-    batches = (slice(start, start + PATH_BATCH) for start in range(0, len(race), PATH_BATCH))
-    parts = [_paths(posterior, race[rows], days_left[rows], as_polled) for rows in batches]
+def paths(
+    posterior: Posterior, design: sparse.csr_array, days_left: Floats, *, as_polled: bool
+) -> Moments:
+    """Each row's sum of coordinates on its day. `as_polled` keeps the error that polls share."""
+    batches = (slice(start, start + PATH_BATCH) for start in range(0, len(days_left), PATH_BATCH))
+    parts = [_paths(posterior, design[rows], days_left[rows], as_polled) for rows in batches]
     means, sds = map(np.hstack, zip(*parts, strict=True))
     return means, sds
 
 
-def _paths(posterior: Posterior, race: Ints, days_left: Floats, as_polled: bool) -> Marginals:
-    polling, horizon = posterior.polling, posterior.polling.sample.horizon
-    moving = polling.movement(race, np.maximum(days_left - horizon, 0), on_grid=False)
-    past = polling.fit.smooth(moving)
+def _paths(
+    posterior: Posterior, design: sparse.csr_array, days_left: Floats, as_polled: bool
+) -> Moments:
+    observed, priors = posterior.observations, posterior.priors
+    past = observed.fit.smooth(observed.movement(design, days_left, on_grid=False))
     # After the latest poll, the path is a Brownian bridge to election day.
-    elapsed = np.maximum(1 - days_left / horizon, 0) if horizon else np.zeros(len(race))
-    rows, removed = np.arange(len(race)), 0.0 if as_polled else 1.0
-    on_target = past.slope.copy()
-    on_target[rows, race] += 1
-    priors = posterior.priors
-    prior_mean = past.mean + on_target @ posterior.target_mean - removed * priors.error_mean[race]
+    left, whole = priors.parameters.walk.elapsed(days_left), posterior.days_of_drift
+    elapsed = np.maximum(1 - left / whole, 0) if whole else np.zeros(len(left))
+    rows, removed = design.toarray(), 0.0 if as_polled else 1.0
+    on_target = past.slope + rows
+    prior_mean = (
+        past.mean + on_target @ posterior.target_mean - removed * design @ priors.error_mean
+    )
+    # What no poll can see arrives as the drift does, or else on the last day.
+    arrived = removed * np.where(days_left <= 0, 1.0, elapsed)
+    prior_mean += arrived * (design @ posterior.centring)
+    unseen = past.variance
+    if priors.late_covariance is not None:
+        unseen = unseen + arrived * (design @ priors.late_covariance * rows).sum(axis=1)
     means, sds = [], []
     for c in posterior.components:
-        taken = removed * c.error[race] + elapsed[:, None] * c.drift[race]
+        taken = removed * design @ c.error + elapsed[:, None] * (design @ c.drift)
         cross = on_target @ c.target - taken
-        variance = ((cross - taken) * on_target).sum(axis=1) + removed * c.error[race, race]
-        variance += elapsed * c.drift[race, race] + past.variance
+        variance = unseen + ((cross - taken) * on_target + taken * rows).sum(axis=1)
         variance -= (cross @ c.update.shrink * cross).sum(axis=1)
         means.append(prior_mean + cross @ c.update.pull)
         sds.append(np.sqrt(np.maximum(variance, 1e-18)))
@@ -48,25 +58,41 @@ def _paths(posterior: Posterior, race: Ints, days_left: Floats, as_polled: bool)
 
 
 @engine.one_thread()
-def effects(posterior: Posterior, queries: Mapping[str, engine.Term]) -> Marginals:
+def effects(posterior: Posterior, queries: Mapping[str, engine.Term]) -> Moments:
     """Sums of the polls' terms, less their prior means."""
-    return _over_targets(posterior, posterior.polling.fit.smooth(queries))
+    return _over_targets(posterior, posterior.observations.fit.smooth(queries))
+
+
+def house_effects(posterior: Posterior, party: int, rival: int) -> tuple[Floats, Floats]:
+    """Each pollster's effect on the log-ratio of `party` to `rival`: its mean and sd."""
+    observed, national = posterior.observations, posterior.priors.parties.national
+    firms = len(observed.sample.pollsters)
+    loadings = observed.house_scales[0] * np.tile(national[party] - national[rival], (firms, 1))
+    query = engine.effects(engine.crossed(engine.indicators(np.arange(firms)), loadings))
+    mean, variance = _pooled(posterior, effects(posterior, {"house": query}))
+    return mean + observed.records[:, party] - observed.records[:, rival], np.sqrt(variance)
 
 
 @engine.one_thread()
 def residuals(posterior: Posterior) -> tuple[Floats, Floats]:
-    """Each poll minus what all the other polls predict for it, and that difference's sd."""
-    polling = posterior.polling
-    terms = polling.fit.smooth(polling.terms)
-    signal = engine.Smoothed(terms.mean, terms.slope + polling.design, terms.variance)
-    means, sds = _over_targets(posterior, signal)
+    """Each row of the polls minus what all the other rows predict for it, and that gap's sd."""
+    observed = posterior.observations
+    terms, contrasts = observed.fit.smooth(observed.terms), observed.contrasts
+    signal = engine.Smoothed(terms.mean, terms.slope + observed.design, terms.variance)
+    mean, variance = _pooled(posterior, _over_targets(posterior, signal))
+    left_out = observed.noise / (observed.noise - variance)
+    own = (contrasts.weights**2 * observed.own_variance[contrasts.poll]).sum(axis=1)
+    return (observed.values - mean) * left_out, np.sqrt(own + variance * left_out)
+
+
+def _pooled(posterior: Posterior, moments: Moments) -> tuple[Floats, Floats]:
+    """The mean and variance over all the components."""
+    means, sds = moments
     mean = posterior.weights @ means
-    variance = posterior.weights @ (sds**2 + (means - mean) ** 2)
-    left_out = polling.noise / (polling.noise - variance)
-    return (polling.values - mean) * left_out, np.sqrt(polling.own_variance + variance * left_out)
+    return mean, posterior.weights @ (sds**2 + (means - mean) ** 2)
 
 
-def _over_targets(posterior: Posterior, smoothed: engine.Smoothed) -> Marginals:
+def _over_targets(posterior: Posterior, smoothed: engine.Smoothed) -> Moments:
     target, slope = posterior.target, smoothed.slope
     variances = [(slope @ covariance * slope).sum(axis=1) for covariance in target.covariances]
     return smoothed.mean + target.means @ slope.T, np.sqrt(smoothed.variance + np.array(variances))

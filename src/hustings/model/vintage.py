@@ -8,8 +8,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from hustings.elections import Election
+from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
-from hustings.model.parameters import FORMAT, Parameters
+from hustings.model.parameters import FORMAT, Parameters, fault_in
 
 FOLDER = Path(__file__).with_name("vintages")
 STARTING = "starting"
@@ -69,7 +70,7 @@ def _read(file: Path) -> Parameters:
             content = stream.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError(f"it is over {MAX_BYTES // 1_000_000} MB")
-        document = tomllib.loads(content.decode("utf-8-sig"))
+        document = tomllib.loads(decode(content))
     except OSError as error:
         nearest = did_you_mean(str(file), vintage_names())
         raise InputError(
@@ -77,7 +78,7 @@ def _read(file: Path) -> Parameters:
         ) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} is not a TOML file of parameters: {error}. {remedy}") from None
-    if document.get("format", FORMAT) != FORMAT:
+    if document.get("format", FORMAT) not in range(1, FORMAT + 1):
         raise InputError(
             f"{file} is in format {document['format']}, and this version of hustings reads "
             f"format {FORMAT}. Upgrade hustings."
@@ -85,7 +86,4 @@ def _read(file: Path) -> Parameters:
     try:
         return Parameters.model_validate(document)
     except ValidationError as error:
-        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        key = ".".join(map(str, fault["loc"]))
-        cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].lower()
-        raise InputError(f"{file}: {key}: {cause}. {remedy}") from None
+        raise InputError(f"{file}: {fault_in(error)}. {remedy}") from None

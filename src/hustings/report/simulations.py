@@ -21,16 +21,18 @@ def packed(forecast: Forecast, *, thrift: int = 1) -> dict[str, Any]:
 
     `thrift` divides the caps.
     """
-    quantities, scenario = forecast.share_draws.shape[1], forecast.scenario
+    quantities, scenario = len(forecast.election.races) + 1, forecast.scenario
     count = min(forecast.draw_count, MOST_DRAWS, MOST_WINNERS // thrift // quantities)
     detailed = min(count, MOST_MARGINS // thrift // quantities)
     rows = np.random.default_rng(forecast.seed).permutation(forecast.draw_count)[:count]
-    margins = 2 * forecast.share_draws[rows[:detailed]].T - 1
+    margins = (
+        2 * forecast.posterior.ballots.shares(forecast.joint.ratios[rows[:detailed]])[..., 0].T - 1
+    )
     centre = margins.mean(axis=1).round(5)
     step = np.maximum(margins.std(axis=1) / STEPS_PER_SD, 1e-6).round(6)
     steps = np.rint((margins - centre[:, None]) / step[:, None]).clip(-127, 127)
     labels = forecast.outcome["party"].to_numpy(str)
-    outcomes = (forecast.winner_draws[rows, None] == labels).argmax(axis=1)
+    outcomes = (forecast.joint.outcome[rows, None] == labels).argmax(axis=1)
     return {
         "count": count,
         "detailed": detailed,
@@ -39,9 +41,9 @@ def packed(forecast: Forecast, *, thrift: int = 1) -> dict[str, Any]:
         "worth": min(scenario.effective_draws / forecast.draw_count, 1) if scenario else 1,
         "centre": centre.tolist(),
         "step": step.tolist(),
-        "firstWins": _squeezed(np.packbits((forecast.share_draws > 0.5)[rows].T, axis=1)),
+        "firstWins": _squeezed(np.packbits((forecast.joint.winner == 0)[rows].T, axis=1)),
         "margins": _squeezed(steps.astype(np.int8)),
-        "seats": _squeezed(forecast.seat_draws[rows].T.astype("<u2")),
+        "seats": _squeezed(forecast.joint.seats[rows].T.astype("<u2")),
         "outcomes": _squeezed(outcomes.astype(np.uint8)),
     }
 

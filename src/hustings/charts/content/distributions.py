@@ -33,7 +33,7 @@ def hundred(first: float, second: float, *, certain: bool = False) -> list[str]:
 
 def seat_bars(forecast: Forecast) -> pd.DataFrame:
     """Each `party`'s `chance` of `low` to `high` seats. No bar straddles what it needs to win."""
-    draws, election = forecast.seat_draws, forecast.election
+    draws, election = forecast.joint.seats, forecast.election
     needed = seats_needed(election)
     ends = np.quantile(draws, [TAIL, 1 - TAIL], axis=0, method="inverted_cdf")
     shown = [*ends.ravel(), *(needed if election.counting.control else ())]
@@ -56,7 +56,7 @@ def seat_bars(forecast: Forecast) -> pd.DataFrame:
 
 def margin_bars(forecast: Forecast, place: int) -> pd.DataFrame:
     """The `chance` of a margin from `low` to `high` points, in the race at `place`."""
-    margins = 200 * forecast.share_draws[:, place] - 100
+    margins = 200 * forecast.joint.shares_in(np.array([place]))[:, 0, 0] - 100
     least, most = np.quantile(margins, [TAIL, 1 - TAIL])
     least, most = min(least, -2), max(most, 2)
     width = round_step((most - least) / MOST_BARS)

@@ -140,6 +140,6 @@ def _fixed(forecast: Forecast, code: str) -> str:
     race = forecast.election.races.get(code)
     if race and known_on(race.settled, forecast.as_of):
         return "settled"
-    bounds = [each.bounds(forecast.election) for each in forecast.conditions if each.race == code]
+    bounds = [each.bounds for each in forecast.conditions if each.race == code]
     one_sided = ((low >= 0.5) != (high <= 0.5) for low, high in bounds)
     return "given" if any(one_sided) else ""

@@ -10,13 +10,13 @@ import pandas as pd
 
 from hustings import engine
 from hustings.errors import InputError, did_you_mean
-from hustings.evaluate.calibration import beliefs, likelihoods
+from hustings.evaluate.calibration import hyperpriors, likelihoods
 from hustings.evaluate.calibration.nation import fit_nation
 from hustings.evaluate.calibration.offices import fit_offices
 from hustings.evaluate.calibration.past import Past
 from hustings.evaluate.calibration.search import Belief, maximise
 from hustings.model import Parameters, load_parameters
-from hustings.model.polling import Polling
+from hustings.model.observations import Observations
 from hustings.model.priors import priors_for
 
 # Leans and incumbency change their meaning, so an election counts half after this many more.
@@ -75,7 +75,7 @@ def learn(
     if not history.elections:
         raise InputError("There is no earlier election to learn from. Choose a later one.")
     start, fixed = load_parameters(start), frozenset(fixed)
-    known = [*beliefs.FUNDAMENTALS, *beliefs.POLLING, *beliefs.ERROR]
+    known = [*hyperpriors.FUNDAMENTALS, *hyperpriors.POLLING, *hyperpriors.ERROR]
     for unknown in sorted(fixed.difference(known)):
         raise InputError(
             f"{unknown!r} is not fitted, so it cannot be fixed.{did_you_mean(unknown, known)} "
@@ -94,21 +94,21 @@ def learn(
             weight * likelihoods.of_results(past, trial) for past, weight in weighted
         ),
         parameters,
-        beliefs.weak_priors(beliefs.FUNDAMENTALS, start, fixed),
+        hyperpriors.weak_priors(hyperpriors.FUNDAMENTALS, start, fixed),
     )
     parameters = _with(parameters, found)
 
     progress("walk and pollsters")
     polled = _polled(history.elections, parameters)
     found |= maximise(
-        lambda trial: sum(likelihoods.of_polls(polling, trial) for _, polling in polled),
+        lambda trial: sum(likelihoods.of_polls(observed, trial) for _, observed in polled),
         _without_records(parameters),
-        beliefs.weak_priors(beliefs.POLLING, start, fixed),
+        hyperpriors.weak_priors(hyperpriors.POLLING, start, fixed),
     )
     parameters = _with(parameters, found)
 
     progress("shared error")
-    priors = beliefs.weak_priors(beliefs.ERROR, start, fixed)
+    priors = hyperpriors.weak_priors(hyperpriors.ERROR, start, fixed)
     priors |= {key: found[key] for key in priors if key in found}
     priors |= _borrow(history.related, start.replace({"polling": parameters.polling}), priors)
     polled = _polled(history.elections, parameters)
@@ -127,17 +127,19 @@ def _without_records(parameters: Parameters) -> Parameters:
     return parameters.replace({"pollsters": {}})
 
 
-def _polled(elections: Sequence[Past], parameters: Parameters) -> list[tuple[Past, Polling]]:
+def _polled(elections: Sequence[Past], parameters: Parameters) -> list[tuple[Past, Observations]]:
     plain = _without_records(parameters)
     return [
-        (past, Polling(past.sample, priors_for(past.election, plain, past.election.date)))
+        (past, Observations(priors_for(past.election, plain, past.election.date, past.sample)))
         for past in elections
         if past.sample is not None
     ]
 
 
 def _fit_errors(
-    polled: Sequence[tuple[Past, Polling]], parameters: Parameters, priors: Mapping[str, Belief]
+    polled: Sequence[tuple[Past, Observations]],
+    parameters: Parameters,
+    priors: Mapping[str, Belief],
 ) -> tuple[dict[str, Belief], dict[str, float]]:
     """The shared error's parameters, and the last election's errors by race."""
 
@@ -168,7 +170,9 @@ def _borrow(
     found = maximise(
         lambda trial: weight * sum(likelihoods.of_errors(*pair, trial) for pair in polled),
         start,
-        beliefs.weak_priors(beliefs.ERROR, start, frozenset(beliefs.ERROR.keys() - priors.keys())),
+        hyperpriors.weak_priors(
+            hyperpriors.ERROR, start, frozenset(hyperpriors.ERROR.keys() - priors.keys())
+        ),
     )
     return {
         name: Belief(found[name].kind, found[name].value, float(np.hypot(found[name].sd, apart)))

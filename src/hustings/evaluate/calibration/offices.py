@@ -37,15 +37,19 @@ def fit_offices(elections: Sequence[Past], start: Parameters) -> dict[str, Any]:
 def _late_errors(past: Past) -> pd.DataFrame:
     sample, races = past.sample, list(past.election.races.values())
     assert sample is not None
-    late = (sample.days_left <= LATE_DAYS) & (sample.race < len(races))
-    late &= (sample.first > 0) & (sample.second > 0)
+    first, second = map(past.election.sides.index, past.election.main_parties[:2])
+    ratios = (
+        sample.published[:, first]
+        / np.where(sample.published > 0, sample.published, np.nan)[:, second]
+    )
+    late = (sample.days_left <= LATE_DAYS) & (sample.race < len(races)) & (ratios > 0)
+    result = past.result[sample.race[late]]
     return pd.DataFrame(
         {
             "date": past.election.date,
             "office": past.election.office,
             "state": [races[race].state for race in sample.race[late]],
-            "error": np.log(sample.first[late] / sample.second[late])
-            - past.result[sample.race[late]],
+            "error": np.log(ratios[late]) - result[:, first] + result[:, second],
         }
     )
 

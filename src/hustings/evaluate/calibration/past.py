@@ -5,13 +5,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.special import logit
 
-from hustings.elections import NATION, Election
-from hustings.engine.arrays import Floats
-from hustings.model.figures import Figures, read_figures
-from hustings.model.geometry import Geometry, lay_out
+from hustings.elections import Election
+from hustings.engine.arrays import Bools, Floats
+from hustings.model import load_parameters
+from hustings.model.priors import Priors, priors_for
 from hustings.model.sample import Sample, sample_of
 
 CAMPAIGN_DAYS = 240
@@ -19,36 +17,43 @@ CAMPAIGN_DAYS = 240
 
 @dataclass(frozen=True, eq=False)
 class Past:
-    """An election, its polls (a `Polls.table`, if it has any) and the first party's shares by race.
+    """An election, its polls (a `Polls.table`, if it has any) and its result.
 
-    A race without a two-sided contest has no share, and is not learned from. `stand_ins` are
-    races whose lean is too poor to learn the fundamentals from; their polls still count.
+    `shares` has a row a race, and a column a party; a series is the first party's two-party share.
+    A race is learned from only if everyone on its ballot has a share. `stand_ins` are races whose
+    lean is too poor to learn the fundamentals from; their polls still count.
     """
 
     election: Election
     polls: pd.DataFrame | None
-    shares: "pd.Series[float]"
+    shares: "pd.Series[float] | pd.DataFrame"
     stand_ins: frozenset[str] = frozenset()
 
     @cached_property
-    def figures(self) -> Figures:
-        return read_figures(self.election, self.election.date)
+    def unpolled(self) -> Priors:
+        """Its predictors and geometry, with the parties' scales that the fundamentals imply."""
+        columns = ["race", "pollster", "start", "end", "n", "population", "mode", "sponsor"]
+        sample = sample_of(self.election, pd.DataFrame(columns=columns), self.election.date)
+        return priors_for(self.election, load_parameters("starting"), self.election.date, sample)
 
     @cached_property
-    def geometry(self) -> Geometry:
-        return lay_out(self.election, self.figures)
-
-    @cached_property
-    def has_sound_lean(self) -> NDArray[np.bool_]:
-        return np.array([code not in self.stand_ins for code in self.figures.codes])
+    def has_sound_lean(self) -> Bools:
+        """(races,)."""
+        return np.array([code not in self.stand_ins for code in self.unpolled.ballots.codes])
 
     @cached_property
     def result(self) -> Floats:
-        """Each quantity's logit, and NaN where it was not contested."""
-        shares = self.shares.reindex([*self.election.races, NATION]).to_numpy(float, copy=True)
-        settled = [race.settled is not None for race in self.election.races.values()]
-        shares[np.array([*settled, False]) | (shares <= 0) | (shares >= 1)] = np.nan
-        return np.asarray(logit(shares))
+        """(races, parties) log shares: NaN in an uncontested race, and 0 off the ballot."""
+        election, ballots, shares = self.election, self.unpolled.ballots, self.shares
+        if isinstance(shares, pd.Series):
+            shares = pd.DataFrame(
+                dict(zip(election.main_parties, (shares, 1 - shares), strict=True))
+            )
+        table = shares.reindex(index=ballots.codes, columns=election.sides).to_numpy(float)
+        logs = np.log(np.where(ballots.running, np.where(table > 0, table, np.nan), 1.0))
+        unopposed = [election.unopposed(code, election.date) for code in ballots.codes]
+        logs[np.isnan(logs).any(axis=1) | np.array(unopposed)] = np.nan
+        return np.asarray(logs)
 
     @cached_property
     def sample(self) -> Sample | None:
@@ -58,9 +63,11 @@ class Past:
         """
         if self.polls is None:
             return None
-        contested = np.array(self.geometry.codes)[np.isfinite(self.result)]
+        contested = np.array(self.unpolled.ballots.codes)[np.isfinite(self.result[:, 0])]
         days_left = (pd.Timestamp(self.election.date) - self.polls["end"]).dt.days
         polls = self.polls[self.polls["race"].isin(contested) & days_left.between(0, CAMPAIGN_DAYS)]
+        if "round" in polls:
+            polls = polls[polls["round"] == 1]
         polls = polls.sort_values("end", ascending=False, kind="stable")
         taken_from: dict[tuple[str, str], pd.Timestamp] = {}
         keep = []
@@ -69,4 +76,4 @@ class Past:
             keep.append(key not in taken_from or end < taken_from[key])
             if keep[-1]:
                 taken_from[key] = start
-        return sample_of(self.election, polls[keep]) if keep else None
+        return sample_of(self.election, polls[keep], self.election.date) if keep else None

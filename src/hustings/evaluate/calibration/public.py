@@ -3,6 +3,7 @@
 import datetime as dt
 from functools import cache
 
+import numpy as np
 import pandas as pd
 
 from hustings import datasets, us
@@ -69,7 +70,8 @@ def _national_votes(office: str, day: dt.date) -> pd.DataFrame | None:
     else:
         # The national House vote is the nation of all three other offices.
         rows = {
-            p.election.date.year: _row(p.election, p.shares["US"]) for p in _elections("house", day)
+            p.election.date.year: _row(p.election, float(np.ravel(p.shares.loc["US"])[0]))
+            for p in _elections("house", day)
         }
         years = pd.DataFrame.from_dict(rows, orient="index")
     if years.empty:

@@ -1,76 +1,81 @@
 """Where one more poll would teach most: how far each possible poll is expected to move things."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from hustings import engine
 from hustings.engine.arrays import Floats
 from hustings.errors import InputError
-from hustings.forecasts.explain.headline import Scatter
-from hustings.forecasts.history import settled_races
-from hustings.model import Posterior
-
-if TYPE_CHECKING:
-    from hustings.forecasts.result import Forecast
+from hustings.forecasts.estimate import Estimate
+from hustings.forecasts.explain import headline
 
 SIZES = 10, 10_000_000
 
 
 @engine.one_thread()
-def next_poll_table(forecast: "Forecast", n: int) -> pd.DataFrame:
+def next_poll_table(forecast: Estimate, n: int) -> pd.DataFrame:
     if not SIZES[0] <= n <= SIZES[1]:
         raise InputError(f"A poll's size must be from {SIZES[0]} to {SIZES[1]:,}, not {n:,}.")
     posterior, election = forecast.posterior, forecast.election
-    geometry, weights, opinion = posterior.geometry, posterior.weights, posterior.opinion
-    means, variances, cross = _poll_today(posterior, (election.date - forecast.as_of).days, n)
+    weights, opinion = posterior.weights, posterior.opinion
+    rows = forecast.contrasts.rows(posterior.ballots).toarray()
+    means, variances, cross = _poll_today(forecast, rows, n)
     apart = means - weights @ means
     spread = np.sqrt(weights @ (variances + apart**2))
 
-    scatter = Scatter(posterior, weights, forecast.normals)
-    wins, seats = (
-        np.abs(np.einsum("kf,kfq->q", scatter.slopes(figures), cross[:, geometry.free])) / spread
-        for figures in scatter.results(opinion.means).T
+    scatter, on_free = (
+        headline.Scatter(posterior, weights, forecast),
+        cross[:, posterior.geometry.free],
     )
-    with_own = np.diagonal(cross, axis1=1, axis2=2) + (opinion.means - opinion.mean) * apart
-    learned = (weights @ with_own / spread) ** 2 / opinion.covariance.diagonal()
+    moves = {
+        name: np.abs(np.einsum("kf,kfq->q", scatter.slopes(figures), on_free)) / spread
+        for name, figures in headline.figures(forecast.joint, forecast.contrast().party).items()
+    }
+    with_own = (
+        np.einsum("qc,kcq->kq", rows, cross) + (opinion.means - opinion.mean) @ rows.T * apart
+    )
+    learned = (weights @ with_own / spread) ** 2 / (rows @ opinion.covariance * rows).sum(axis=1)
+    codes = posterior.ballots.codes[: len(rows)]
     table = pd.DataFrame(
         {
-            "race": geometry.codes,
-            "name": [election.race_name(code) for code in geometry.codes],
-            "polls": np.bincount(posterior.polling.sample.race, minlength=len(geometry.codes)),
-            "win": wins if election.counting.control else np.nan,
-            "seats": seats,
+            "race": codes,
+            "name": [election.race_name(code) for code in codes],
+            "polls": np.bincount(posterior.sample.race, minlength=len(codes))[: len(codes)],
+            "win": moves["win"] if election.counting.control else np.nan,
+            "seats": moves["seats"],
             "narrows": 1 - np.sqrt(1 - learned),
         }
     )
-    settled = table["race"].isin(list(settled_races(election, forecast.as_of)))
-    return table[~settled].sort_values(["win", "seats"], ascending=False, ignore_index=True)
+    is_open = [not election.settled(code, forecast.as_of) for code in codes]
+    return table[is_open].sort_values(["win", "seats"], ascending=False, ignore_index=True)
 
 
-def _poll_today(posterior: Posterior, days_left: int, n: int) -> tuple[Floats, Floats, Floats]:
-    """A poll of likely voters in each race, by a new pollster with a method of its own.
+def _poll_today(forecast: Estimate, rows: Floats, n: int) -> tuple[Floats, Floats, Floats]:
+    """The top two's log-ratio in a poll of likely voters in each race, by a new pollster with a
+    method of its own. `rows` gives those log-ratios from the coordinates.
 
-    Returns its means and variances (components, quantities), and its covariance with election-day
-    opinion (components, opinion, poll).
+    Returns its means and variances (components, races), and its covariance with election-day
+    opinion (components, coordinates, races).
     """
-    priors, horizon = posterior.priors, posterior.polling.sample.horizon
-    fitted = priors.parameters.polling
+    posterior, top = forecast.posterior, forecast.contrasts
+    priors, horizon, fitted = posterior.priors, posterior.days_of_drift, forecast.parameters.polling
+    left = float(
+        forecast.parameters.walk.elapsed((posterior.sample.vote_day - forecast.as_of).days)
+    )
     # Today's drift is this part of the latest poll's, plus a Brownian bridge.
-    part = min(days_left / horizon, 1.0) if horizon else 0.0
-    shares = np.clip(expit(posterior.opinion.mean), 0.01, 0.99)
-    own = fitted.design_effect / (n * shares * (1 - shares))
-    own += fitted.noise**2 + fitted.house**2 + fitted.mode**2
-    own[:-1] += fitted.house_race**2
+    part = min(left / horizon, 1.0) if horizon else 0.0
+    shares = np.clip(posterior.ballots.shares(posterior.opinion.mean), 0.01, 0.99)
+    unit = (top.margins(priors.parties.by_race.transpose(2, 0, 1)) ** 2).sum(axis=0)
+    habits = fitted.noise**2 + fitted.house**2 + fitted.mode**2
+    habits += fitted.house_race**2 * (top.race != posterior.ballots.nation)
+    own = fitted.design_effect / n * top.totals(1 / shares) + unit * habits
     means, variances, crosses = [], [], []
     for c in posterior.components:
-        seen = c.opinion + c.error + part * c.drift
+        seen = (c.opinion + c.error + part * c.drift) @ rows.T
         lost = c.update.shrink @ seen
-        prior = (c.opinion + c.error + part**2 * c.drift).diagonal()
-        bridge = priors.at_scale(c.scale, days_left - part**2 * horizon)[2].diagonal()
-        means.append(posterior.target_mean + seen @ c.update.pull)
-        variances.append(prior - (seen * lost).sum(axis=0) + bridge + own)
-        crosses.append(c.opinion - c.opinion @ lost)
+        bridge = priors.at_scale(c.scale, left - part**2 * horizon)[2]
+        prior = (rows @ (c.opinion + c.error + part**2 * c.drift + bridge) * rows).sum(axis=1)
+        means.append(rows @ posterior.target_mean + c.update.pull @ seen)
+        variances.append(prior - (seen * lost).sum(axis=0) + own)
+        crosses.append(c.opinion @ (rows.T - lost))
     return np.array(means), np.array(variances), np.array(crosses)

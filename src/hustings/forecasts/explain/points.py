@@ -1,18 +1,18 @@
-"""The one rule that turns parts of a logit into parts of a margin.
+"""The one rule that turns parts of a log-ratio into parts of a margin.
 
-Every part is multiplied by the same rate: the change in margin over the change in logit, from where
-the parts start to where they end. So they add up on both scales, whatever their order.
+Every part is multiplied by the same rate: the change in margin over the change in log-ratio, from
+where the parts start to where they end. So they add up on both scales, whatever their order. Both
+functions are for two parties with the whole vote: multiply by the part of it that they have.
 """
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from hustings.engine.arrays import Floats
 
 
 def margin(logit: ArrayLike) -> Floats:
-    """The first party's two-party lead at a logit: 0.02 is two points."""
+    """A party's lead at a log-ratio: 0.02 is two points."""
     return np.asarray(np.tanh(np.asarray(logit) / 2))
 
 
@@ -26,8 +26,3 @@ def rate(start: ArrayLike, end: ArrayLike) -> Floats:
     # This form of the slope of tanh's chord loses no digits when the ends are close.
     half = np.maximum(np.abs(end - start) / 2, 1e-30)
     return np.asarray(np.sinh(half) / half / (2 * np.cosh(start / 2) * np.cosh(end / 2)))
-
-
-def published_margins(races: pd.DataFrame) -> Floats:
-    """(quantities,) the first party's mean lead in `Forecast.races`."""
-    return np.asarray(2 * races["share"].to_numpy()[::2] - 1)

@@ -1,25 +1,22 @@
-"""A race's estimate as its fundamentals plus the pull of each poll."""
+"""A lead in one race as its fundamentals plus the pull of each poll."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hustings import wording
-from hustings.elections import NATION
 from hustings.engine.arrays import Floats, Ints
 from hustings.errors import InputError
 from hustings.forecasts import display
+from hustings.forecasts.contrast import Contrast, Contrasts, placed
+from hustings.forecasts.estimate import Estimate
 from hustings.forecasts.explain import points
-from hustings.forecasts.explain.influence import opinion_means
+from hustings.forecasts.explain.listing import decided, listing
 from hustings.forecasts.exports import records
-from hustings.forecasts.history import settled_races
 from hustings.forecasts.sentences import NOTICED, lead, name_poll, the, toward
-
-if TYPE_CHECKING:
-    from hustings.forecasts.result import Forecast
 
 PARTS = {
     "fundamentals": "Fundamentals",
@@ -31,72 +28,99 @@ PARTS = {
     "remainder": "From logit to mean share",
 }
 KINDS = np.array(["own", "national", "other"])
-POLL_COLUMNS = ["id", "race", "pollster", "start", "end", "n", "population", "mode", "sponsor"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    """Why one race's estimate is what it is. Margins are the first party's: 0.02 is two points."""
+    """Why one party's lead over a rival is what it is. In margins, 0.02 is two points."""
 
-    forecast: "Forecast"
-    race: str
+    forecast: Estimate
+    contrast: Contrast
+
+    @property
+    def race(self) -> str:
+        return self.contrast.race
 
     @cached_property
-    def _place(self) -> int:
-        return self.forecast.posterior.geometry.codes.index(self.race)
+    def _places(self) -> Contrasts:
+        return placed(self.forecast.posterior.ballots, self.contrast)
+
+    @cached_property
+    def _row(self) -> Floats:
+        return np.asarray(self._places.rows(self.forecast.posterior.ballots).toarray()[0])
 
     @cached_property
     def _kinds(self) -> Ints:
-        return _kinds(self.forecast, self._place, self.forecast.posterior.polling.sample.race)
+        return _kinds(self.forecast, self._places.race, self.forecast.posterior.sample.race)
+
+    @cached_property
+    def _by_poll(self) -> tuple[Floats, Floats]:
+        return _by_poll(self.forecast, self._places)
 
     @property
     def logit(self) -> float:
-        """The estimate that the parts' logits add up to."""
-        return float(self.forecast.posterior.opinion.mean[self._place])
+        """The log-ratio that the parts' logits add up to."""
+        return float(self._row @ self.forecast.posterior.opinion.mean)
 
     @property
     def margin(self) -> float:
         """The mean lead in `Forecast.races`, which the parts' margins add up to."""
-        return float(points.published_margins(self.forecast.quantities)[self._place])
+        return float(self._places.margins(self.forecast.by_race("share"))[0])
 
     @cached_property
     def parts(self) -> pd.DataFrame:
         """A row for each `part` of the estimate, with its `label`, `logit` and `margin`."""
-        posterior, influence, place = self.forecast.posterior, self.forecast.influence, self._place
-        weights, start = influence.weights[place], posterior.priors.mean[place]
-        pulls = np.bincount(self._kinds, weights * influence.departures, minlength=len(KINDS))
-        error = 0.0 - weights @ posterior.priors.error_mean[posterior.polling.sample.race]
-        tail = (posterior.weights - posterior.prior_weights) @ posterior.opinion.means[:, place]
+        posterior, row = self.forecast.posterior, self._row
+        start, (total,) = (
+            row @ posterior.priors.mean,
+            self._places.totals(self.forecast.by_race("share")),
+        )
+        pulls = np.bincount(self._kinds, self._by_poll[1][0], minlength=len(KINDS))
+        expected = posterior.observations.design @ posterior.priors.error_mean
+        error = row @ (posterior.centring - self.forecast.influence.weights @ expected)
+        tail = (posterior.weights - posterior.prior_weights) @ posterior.opinion.means @ row
         moves = np.array([*pulls, error, tail])
-        margins = [points.margin(start), *(moves * points.rate(start, self.logit))]
+        margins = total * np.array(
+            [points.margin(start), *(moves * points.rate(start, self.logit))]
+        )
         return pd.DataFrame(
             {
                 "part": list(PARTS),
                 "label": list(PARTS.values()),
                 "logit": [start, *moves, 0.0],
-                "margin": np.array([*margins, self.margin - points.margin(self.logit)]),
+                "margin": np.array([*margins, self.margin - total * points.margin(self.logit)]),
             }
         )
 
     @cached_property
     def polls(self) -> pd.DataFrame:
         """Every poll, heaviest first: as published, each adjustment, `weight` and `pull`."""
-        order = np.argsort(-np.abs(self.forecast.influence.weights[self._place]), kind="stable")
-        return _poll_rows(self.forecast, np.full(len(order), self._place), order)
+        return self._heaviest(len(self._kinds))
+
+    def _heaviest(self, count: int) -> pd.DataFrame:
+        order = np.argsort(-np.abs(self._by_poll[0][0]), kind="stable")[:count]
+        return _poll_rows(self.forecast, self._places, self._by_poll, 0 * order, order)
 
     @cached_property
     def sentences(self) -> tuple[str, ...]:
-        forecast, race = self.forecast, self.race
+        forecast, contrast, race = self.forecast, self.contrast, self.race
         election, name = forecast.election, forecast.election.race_name(race)
-        if side := settled_races(election, forecast.as_of).get(race):
+        if side := election.settled(race, forecast.as_of):
             return (f"{name} is settled for {election.label(race, side)}, whatever the polls say.",)
-        win = forecast.quantities["win"].iloc[2 * self._place]
-        favourite = election.label(race, election.sides[int(win < 0.5)])
+        wins = forecast.by_race("win")[self._places.race[0]]
+        favourite = election.label(race, election.sides[np.nanargmax(wins)])
         part = dict(zip(self.parts["part"], self.parts["margin"], strict=True))
+        behind = election.label(race, contrast.party if self.margin < 0 else contrast.rival)
+        is_duel = forecast.posterior.ballots.is_duel[self._places.race[0]]
+        scope = "in the two-party vote" if is_duel else f"against {behind}"
+        is_a_win = election.counting.rule == "plurality" and not election.counting.needs
+        prize = (
+            "winning it" if is_a_win and not election.counting.is_parliament else "the most votes"
+        )
         said = [
-            f"{name}: {lead(election, race, self.margin)} in the two-party vote. "
-            f"Chance of winning it: {favourite} {wording.chance(max(win, 1 - win))}.",
-            f"The fundamentals alone say {lead(election, race, part['fundamentals'])}.",
+            f"{name}: {lead(election, contrast, self.margin)} {scope}. "
+            f"Chance of {prize}: {favourite} {wording.chance(np.nanmax(wins))}.",
+            f"The fundamentals alone say {lead(election, contrast, part['fundamentals'])}.",
         ]
         if not len(self._kinds):
             return (*said, "There are no polls to move it.")
@@ -110,12 +134,11 @@ class Explanation:
             "tail": abs(part["tail"]) >= NOTICED and "The reweighting of the tails",
         }
         moves = [
-            f"{mover} {toward(election, race, part[key])}."
+            f"{mover} {toward(election, contrast, part[key])}."
             for key, mover in movers.items()
             if mover
         ]
-        heaviest = np.abs(forecast.influence.weights[self._place]).argmax(keepdims=True)
-        (poll,) = _poll_rows(forecast, np.array([self._place]), heaviest).to_dict("records")
+        (poll,) = self._heaviest(1).to_dict("records")
         return (
             *said,
             *(() if own else ("It has no poll of its own.",)),
@@ -126,8 +149,7 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "race": self.race,
-            "party": self.forecast.election.sides[0],
+            **self.contrast._asdict(),
             "logit": self.logit,
             "margin": self.margin,
             "sentences": list(self.sentences),
@@ -139,61 +161,75 @@ class Explanation:
         return "\n".join(self.sentences)
 
     def _repr_html_(self) -> str:
-        election = self.forecast.election
-        heading = f"{election.label(self.race, election.sides[0])} lead, points"
+        heading = f"{self.forecast.election.label(self.race, self.contrast.party)} lead, points"
         rows = zip(self.parts["label"], self.parts["margin"], strict=True)
         cells = [(label, display.signed(part)) for label, part in (*rows, ("In all", self.margin))]
         return display.html(self.sentences, ("Part", heading), cells)
 
 
-def top_poll_table(forecast: "Forecast", count: int) -> pd.DataFrame:
+def top_poll_table(forecast: Estimate, count: int) -> pd.DataFrame:
     if count < 1:
         raise InputError(f"count must be 1 or more, not {count}.")
-    codes = forecast.posterior.geometry.codes
-    settled = np.isin(codes, list(settled_races(forecast.election, forecast.as_of)))
-    sizes = -np.abs(forecast.influence.weights[~settled])
+    codes = forecast.posterior.ballots.codes[: len(forecast.contrasts.race)]
+    is_open = [not forecast.election.settled(code, forecast.as_of) for code in codes]
+    contrasts = forecast.contrasts[np.flatnonzero(is_open)]
+    by_poll = _by_poll(forecast, contrasts)
+    sizes = -np.abs(by_poll[0])
     count = min(count, sizes.shape[1])
     top = np.argpartition(sizes, count - 1, axis=1)[:, :count] if count else sizes.astype(int)
     top = np.take_along_axis(top, np.take_along_axis(sizes, top, 1).argsort(1, kind="stable"), 1)
-    places = np.repeat(np.flatnonzero(~settled), count)
-    table = _poll_rows(forecast, places, top.ravel())
-    table.insert(0, "explains", pd.Series(np.array(codes)[places], dtype="str"))
+    which = np.repeat(np.arange(len(top)), count)
+    table = _poll_rows(forecast, contrasts, by_poll, which, top.ravel())
+    table.insert(0, "explains", pd.Series(np.array(codes)[contrasts.race[which]], dtype="str"))
     return table
 
 
-def _kinds(forecast: "Forecast", places: int | Ints, polled: Ints) -> Ints:
+def _by_poll(forecast: Estimate, contrasts: Contrasts) -> tuple[Floats, Floats]:
+    return forecast.influence.by_poll(contrasts.race, contrasts.party, contrasts.rival)
+
+
+def _kinds(forecast: Estimate, explained: Ints, polled: Ints) -> Ints:
     """Each poll's place in `KINDS`."""
-    nation = forecast.posterior.geometry.codes.index(NATION)
-    return np.where(polled == places, 0, np.where(polled == nation, 1, 2))
+    return np.where(
+        polled == explained, 0, np.where(polled == forecast.posterior.ballots.nation, 1, 2)
+    )
 
 
-def _poll_rows(forecast: "Forecast", places: Ints, polls: Ints) -> pd.DataFrame:
-    """A row for each pair of a race explained and a poll."""
-    influence, posterior = forecast.influence, forecast.posterior
-    polling, sample = posterior.polling, posterior.polling.sample
-    first, second, start = sample.first[polls], sample.second[polls], polling.published[polls]
-    published = (first - second) / (first + second)
-    changes = {name: change[polls] for name, change in influence.adjustments.items()}
-    own_rate = points.rate(start, start + sum(changes.values()))
+def _poll_rows(
+    forecast: Estimate,
+    contrasts: Contrasts,
+    by_poll: tuple[Floats, Floats],
+    which: Ints,
+    polls: Ints,
+) -> pd.DataFrame:
+    """A row for each pair of one of the `contrasts`, by its place in `which`, and a poll."""
+    posterior, each = forecast.posterior, contrasts[which]
+    observed, sample = posterior.observations, posterior.sample
+    table = listing(forecast, polls, each.party, each.rival)
+    first, second = (
+        table[key].to_numpy() / decided(forecast, polls) for key in ("first", "second")
+    )
+
+    def between(by_party: Floats) -> Floats:
+        return np.asarray(by_party[polls, each.party] - by_party[polls, each.rival])
+
+    start = between(np.log(observed.counts))
+    changes = {name: between(change) for name, change in forecast.influence.adjustments.items()}
+    own_rate = (first + second) * points.rate(start, start + sum(changes.values()))
     adjustments = {f"for_{name}": change * own_rate for name, change in changes.items()}
-    estimate = posterior.weights @ opinion_means(posterior)
-    weight = influence.weights[places, polls]
-    pull = weight * influence.departures[polls]
+    rows, estimate = contrasts.rows(posterior.ballots), posterior.weights @ posterior.opinion_means
+    rate = points.rate(rows @ posterior.priors.mean, rows @ estimate)
+    rate *= contrasts.totals(forecast.by_race("share"))
+    weight, pull = (array[which, polls] for array in by_poll)
     columns: dict[str, Floats] = {
-        "kind": KINDS[_kinds(forecast, places, sample.race[polls])],
-        "margin": published,
+        "kind": KINDS[_kinds(forecast, each.race, sample.race[polls])],
+        "margin": first - second,
         **adjustments,
-        "adjusted": published + sum(adjustments.values()),
+        "adjusted": first - second + sum(adjustments.values()),
         "fresh": sample.fresh[polls],
-        "trust": polling.trust[polls],
+        "trust": np.minimum(observed.trust[polls, each.party], observed.trust[polls, each.rival]),
         "weight": weight,
-        "pull": pull * points.rate(posterior.priors.mean, estimate)[places],
+        "pull": pull * rate[which],
         "pull_logit": pull,
     }
-    return pd.concat([listing(forecast, polls), pd.DataFrame(columns)], axis=1)
-
-
-def listing(forecast: "Forecast", polls: Ints) -> pd.DataFrame:
-    """Some polls as published, with their shares under `first` and `second`."""
-    table = forecast.polls.table[[*POLL_COLUMNS, *forecast.election.sides]].take(polls)
-    return table.set_axis([*POLL_COLUMNS, "first", "second"], axis=1).reset_index(drop=True)
+    return pd.concat([table, pd.DataFrame(columns)], axis=1)

@@ -1,5 +1,6 @@
 """Which polls two forecasts have in common. Ids can differ between files, so contents decide."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ class Revisions(NamedTuple):
     withdrawn: Ints
 
 
-def match(before: pd.DataFrame, after: pd.DataFrame, sides: tuple[str, str]) -> Revisions:
+def match(before: pd.DataFrame, after: pd.DataFrame, sides: Iterable[str]) -> Revisions:
     both = pd.concat([before, after], ignore_index=True)
     later = np.arange(len(both)) >= len(before)
     differing = _unpaired(both, later, [*SURVEY, *DETAILS, *sides])

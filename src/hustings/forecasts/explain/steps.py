@@ -4,23 +4,22 @@ The tail mixture keeps the earlier forecast's weights until the last step.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from hustings import engine
 from hustings.engine.arrays import Floats, Ints
+from hustings.forecasts.contrast import Contrasts
+from hustings.forecasts.estimate import Estimate
 from hustings.forecasts.explain import headline
-from hustings.forecasts.explain.influence import opinion_means, smooth_polls, target_means
 from hustings.forecasts.explain.revisions import Revisions
-from hustings.forecasts.history import settled_races
+from hustings.forecasts.history import unopposed_races
+from hustings.forecasts.summaries import expected
 from hustings.model import Posterior, solve
-from hustings.model.posterior import weigh
-from hustings.model.priors import Priors, priors_for
-
-if TYPE_CHECKING:
-    from hustings.forecasts.result import Forecast
+from hustings.model.influence import smooth_rows
+from hustings.model.posterior import observe, weigh
+from hustings.model.priors import Priors
 
 # Trust so slight that a poll says nothing, yet keeps its place among the terms.
 MUTED = 1e-20
@@ -28,8 +27,10 @@ MUTED = 1e-20
 
 @dataclass
 class Steps:
-    """Where the walk stands, and each part's change in the logits and the headline figure."""
+    """Where the walk stands, and each part's change in the log-ratios and the headline figure."""
 
+    contrasts: Contrasts
+    party: str
     logit: Floats
     figure: float
     logits: dict[str, Floats] = field(default_factory=dict)
@@ -37,13 +38,14 @@ class Steps:
 
     def take(self, part: str, scatter: headline.Scatter, means: Floats) -> Floats:
         """Step to these means and this scatter. Returns the figure in each draw."""
-        draws = scatter.figures(means)
-        self.arrive(part, scatter.weights @ means, float(draws.mean()))
-        return draws
-
-    def arrive(self, part: str, logit: Floats, figure: float) -> None:
+        draws = scatter.draws(means)
+        opinion = replace(scatter.posterior.opinion, weights=scatter.weights, means=means)
+        measure = headline.measure(draws.election)
+        figure = expected(draws, opinion, self.party)[measure]
+        logit = self.contrasts.rows(scatter.posterior.ballots) @ (scatter.weights @ means)
         self.logits[part], self.figures[part] = logit - self.logit, figure - self.figure
         self.logit, self.figure = logit, figure
+        return headline.figures(draws, self.party)[measure]
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,10 @@ class News:
     """Each new poll's part.
 
     Attributes:
-        logits: (quantities, new polls).
+        logits: (races, new polls).
         figures: (new polls,).
-        expected: (new polls,) the logit that the older polls predicted for each, as published.
+        expected: (new polls, parties) the log shares, up to a constant, that the older polls
+            predicted for each.
     """
 
     logits: Floats
@@ -61,42 +64,51 @@ class News:
     expected: Floats
 
 
+def logits(forecast: Estimate, contrasts: Contrasts) -> Floats:
+    posterior = forecast.posterior
+    return np.asarray(
+        contrasts.rows(posterior.ballots) @ (posterior.weights @ posterior.opinion_means)
+    )
+
+
 @engine.one_thread()
-def walk(before: "Forecast", after: "Forecast", revisions: Revisions) -> tuple[Steps, News]:
-    weights, final = before.posterior.weights, after.posterior
-    steps = Steps(weights @ opinion_means(before.posterior), headline.published(before))
-    scatter = headline.Scatter(before.posterior, weights, after.normals)
+def walk(before: Estimate, after: Estimate, revisions: Revisions, party: str) -> tuple[Steps, News]:
+    weights, final, contrasts = before.posterior.weights, after.posterior, after.contrasts
+    steps = Steps(contrasts, party, logits(before, contrasts), headline.published(before, party))
+    scatter = headline.Scatter(before.posterior, weights, after)
     # A saved forecast may have had other draws, or have been worked out by another release.
-    steps.take("remainder", scatter, opinion_means(before.posterior))
+    steps.take("remainder", scatter, before.posterior.opinion_means)
     for part, posterior in _edits(before, after, revisions):
         if len(posterior.weights) != len(weights):
             weights = posterior.prior_weights
-        scatter = headline.Scatter(posterior, weights, after.normals)
-        steps.take(part, scatter, opinion_means(posterior))
-    news = News(np.zeros((len(steps.logit), 0)), np.zeros(0), np.zeros(0))
+        scatter = headline.Scatter(posterior, weights, after)
+        steps.take(part, scatter, posterior.opinion_means)
+    news = News(
+        np.zeros((len(steps.logit), 0)), np.zeros(0), np.zeros((0, len(final.ballots.sides)))
+    )
     if len(revisions.new):
         news = _add_polls(steps, scatter, after, revisions.new)
-    steps.arrive("tail", final.opinion.mean, headline.drawn(after))
-    steps.figures["remainder"] += headline.published(after) - steps.figure
+    drawn = expected(after.joint, final.opinion, party)[headline.measure(after.election)]
+    steps.logits["tail"] = logits(after, contrasts) - steps.logit
+    steps.figures["tail"] = drawn - steps.figure
+    steps.figures["remainder"] += headline.published(after, party) - drawn
     return steps, news
 
 
-def _edits(
-    before: "Forecast", after: "Forecast", revisions: Revisions
-) -> list[tuple[str, Posterior]]:
+def _edits(before: Estimate, after: Estimate, revisions: Revisions) -> list[tuple[str, Posterior]]:
     """The posterior after each change of input other than new polls."""
     old, edits = used_polls(before), []
 
-    def refit(table: pd.DataFrame, settings: "Forecast") -> Posterior:
+    def refit(table: pd.DataFrame, settings: Estimate) -> Posterior:
         election, day = settings.election, after.as_of
-        live = table[~table["race"].isin(settled_races(election, day))]
+        live = table[~table["race"].isin(unopposed_races(election, day))]
         return solve(election, live, settings.parameters, day, view=after.view)
 
-    later = priors_for(before.election, before.parameters, after.as_of)
+    later = observe(before.election, old, before.parameters, after.as_of).priors
     if not _same(before.posterior.priors, later):
         edits.append(("time", refit(old, before)))
     if before.election != after.election:
-        edits.append(("election", refit(old, replace(before, election=after.election))))
+        edits.append(("election", refit(old, before.refitted(election=after.election))))
     if before.parameters != after.parameters:
         edits.append(("parameters", refit(old, after)))
     if len(revisions.changed) or len(revisions.withdrawn):
@@ -105,37 +117,52 @@ def _edits(
     return edits
 
 
-def used_polls(forecast: "Forecast") -> pd.DataFrame:
+def used_polls(forecast: Estimate) -> pd.DataFrame:
     return forecast.polls.table.iloc[: forecast.polls_used]
 
 
 def _same(one: Priors, other: Priors) -> bool:
+    def facts(priors: Priors) -> list[object]:
+        settled = [priors.election.settled(code, priors.as_of) for code in priors.election.races]
+        return [settled, priors.sample.vote_day, priors.ballots.running.tolist()]
+
     names = ("mean", "swing", "covariance", "error_covariance")
-    return all(np.array_equal(getattr(one, name), getattr(other, name)) for name in names)
+    arrays = (np.array_equal(getattr(one, name), getattr(other, name)) for name in names)
+    return facts(one) == facts(other) and all(arrays)
 
 
-def _add_polls(steps: Steps, earlier: headline.Scatter, after: "Forecast", new: Ints) -> News:
+def _add_polls(steps: Steps, earlier: headline.Scatter, after: Estimate, new: Ints) -> News:
     """A new poll's part is its weight times its surprise: its gap from what was predicted."""
-    final = after.posterior
-    polling, weights, free = final.polling, earlier.weights, final.geometry.free
-    trust = polling.trust.copy()
+    final, weights = after.posterior, earlier.weights
+    observed, contrasts = final.observations, final.observations.contrasts
+    trust = observed.trust.copy()
     trust[new] *= MUTED
-    muted = weigh(replace(polling, held_trust=trust), polls_only=after.view == "polls")
-    terms = smooth_polls(muted.polling, new)
-    predicted = terms.mean + target_means(muted) @ (terms.slope + polling.design[new]).T
-    surprises = polling.values[new] - predicted
-    gains, evidence = after.influence.gains, after.influence.evidence[new].T
-    logits = sum(
+    muted = weigh(replace(observed, held_trust=trust), polls_only=after.view == "polls")
+    rows = np.flatnonzero(np.isin(contrasts.poll, new))
+    terms, by_poll = smooth_rows(muted.observations, rows), contrasts.by_poll[rows][:, new]
+    predicted = terms.mean + muted.target_means @ (terms.slope + observed.design[rows]).T
+    surprises = observed.values[rows] - predicted
+    gains, evidence = after.influence.gains, after.influence.evidence[rows].T
+    pulls = sum(
         w * gain @ evidence * s for w, gain, s in zip(weights, gains, surprises, strict=True)
     )
 
-    latest = headline.Scatter(final, weights, earlier.normals)
-    steps.take("older_polls", earlier, opinion_means(muted))
-    start = steps.take("narrowing", latest, opinion_means(muted))
-    end = steps.take("new_polls", latest, opinion_means(final))
-    slopes = np.einsum("kf,kfq->kq", latest.slopes((start + end) / 2), gains[:, free])
-    figures = (slopes @ evidence * surprises).sum(axis=0)
+    latest = headline.Scatter(final, weights, after)
+    # A runoff polled for the first time has no coordinate in the earlier forecast.
+    is_alike = earlier.posterior.ballots.codes == final.ballots.codes
+    steps.take("older_polls", earlier if is_alike else latest, muted.opinion_means)
+    start = steps.take("narrowing", latest, muted.opinion_means - muted.centring + final.centring)
+    end = steps.take("new_polls", latest, final.opinion_means)
+    slopes = np.einsum(
+        "kf,kfq->kq", latest.slopes((start + end) / 2), gains[:, final.geometry.free]
+    )
+    figures = (slopes @ evidence * surprises).sum(axis=0) @ by_poll
     # What the straight line misses is shared in proportion to size.
     sizes = np.abs(figures) + 1e-30
     figures += (steps.figures["new_polls"] - figures.sum()) * sizes / sizes.sum()
-    return News(np.asarray(logits), figures, polling.published[new] - weights @ surprises)
+    gaps = np.zeros(len(observed.values))
+    gaps[rows] = weights @ surprises
+    foreseen = (np.log(observed.counts) - contrasts.by_party(gaps))[new]
+    return News(
+        steps.contrasts.rows(final.ballots) @ np.asarray(pulls) @ by_poll, figures, foreseen
+    )

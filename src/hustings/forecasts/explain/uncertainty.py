@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from hustings import engine
-from hustings.forecasts.explain.influence import EFFECTS, Influence
+from hustings.forecasts.contrast import Contrast, Contrasts, placed
+from hustings.forecasts.estimate import Estimate
+from hustings.model.influence import EFFECTS
 
 SOURCES = {
     "shared_error": "Error shared by all polls",
@@ -22,32 +24,35 @@ SOURCES = {
 
 
 @engine.one_thread()
-def uncertainty_table(influence: Influence, place: int, margin_sd: float) -> pd.DataFrame:
-    posterior, polling = influence.posterior, influence.posterior.polling
-    precision, by_component = polling.fit.evidence.precision, []
-    for component, gain in zip(posterior.components, influence.gains[:, place], strict=True):
+def uncertainty_table(forecast: Estimate, contrast: Contrast) -> pd.DataFrame:
+    posterior, influence = forecast.posterior, forecast.influence
+    observed, places = posterior.observations, placed(posterior.ballots, contrast)
+    (row,), late = places.rows(posterior.ballots).toarray(), posterior.priors.late_covariance
+    unseen = 0.0 if late is None else row @ late @ row
+    precision, by_component = observed.fit.evidence.precision, []
+    for component, gain in zip(posterior.components, row @ influence.gains, strict=True):
         on_targets, on_polls = gain @ precision, influence.evidence @ gain
-        unlearned = np.eye(len(gain))[place] - on_targets
-        sampling = on_polls**2 @ polling.noise
+        unlearned = row - on_targets
+        sampling = on_polls**2 @ observed.noise
         pollsters = sum(
-            ((polling.terms[name].loadings.T @ on_polls) ** 2).sum()
+            ((observed.terms[name].loadings.T @ on_polls) ** 2).sum()
             for name in (*EFFECTS, "house_race")
         )
         by_component.append(
             [
                 on_targets @ component.error @ on_targets,
-                on_targets @ component.drift @ on_targets,
+                on_targets @ component.drift @ on_targets + unseen,
                 unlearned @ component.opinion @ unlearned,
                 on_targets @ gain - sampling - pollsters,
                 pollsters,
                 sampling,
             ]
         )
-    means = posterior.opinion.means[:, place]
+    means = posterior.opinion.means @ row
     between = posterior.weights @ (means - posterior.weights @ means) ** 2
     variances = np.maximum([*(posterior.weights @ np.array(by_component)), between], 0.0)
     portions = variances / variances.sum()
-    if place in posterior.geometry.free[np.flatnonzero(posterior.priors.figures.settled)]:
+    if forecast.election.settled(contrast.race, forecast.as_of):
         variances = portions = np.zeros(len(SOURCES))
     table = pd.DataFrame(
         {
@@ -55,7 +60,19 @@ def uncertainty_table(influence: Influence, place: int, margin_sd: float) -> pd.
             "label": list(SOURCES.values()),
             "variance": variances,
             "portion": portions,
-            "sd": margin_sd * np.sqrt(portions),
+            "sd": _margin_sd(forecast, places) * np.sqrt(portions),
         }
     )
     return table.sort_values("variance", ascending=False, kind="stable", ignore_index=True)
+
+
+def _margin_sd(forecast: Estimate, places: Contrasts) -> float:
+    """From the two shares' sds in `Forecast.races`, and their correlation in the draws."""
+    (race,), pair = places.race, [places.party[0], places.rival[0]]
+    sds, drawn = (
+        forecast.by_race("sd")[race, pair],
+        forecast.joint.shares_in(places.race)[:, 0, pair],
+    )
+    if not drawn.std(axis=0).all():
+        return 0.0
+    return float(np.sqrt(sds @ sds - 2 * sds.prod() * np.asarray(np.corrcoef(drawn.T))[0, 1]))

@@ -2,53 +2,63 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from hustings.elections import NATION, Election
 from hustings.elections.fields import Table
+from hustings.elections.schema import ONLY_RACE
 from hustings.forecasts.sentences import contender, listed, points
 
 MAX_MISS = 0.5
 
 
 class Condition(Table):
-    """Bounds on `party`'s two-party share in `race`. A missing bound is open.
+    """Something supposed of `party` in `race`. A missing bound is open.
 
-    Without a race it bounds the polling miss: the margin by which `party` beats its polls.
+    Attributes:
+        race: Without one it bounds the polling miss: the margin by which `party` beats its polls.
+        low, high: Bounds on the party's share, or with a `rival` on its lead over that rival.
+        wins: The party wins, or with a `rival` those two come top. The bounds are then not used.
     """
 
     race: str | None
     party: str
     low: float | None = None
     high: float | None = None
+    rival: str | None = Field(None, repr=False)
+    wins: bool = Field(False, repr=False)
 
     @model_validator(mode="after")
     def _check_bounds(self) -> Self:
-        least, most = (-MAX_MISS, MAX_MISS) if self.race is None else (0, 1)
+        least, most = self.span
         ends = [end for end in (self.low, self.high) if end is not None]
+        if self.wins and self.race is not None:
+            return self
         if not ends or ends != sorted(ends) or not least < ends[0] <= ends[-1] < most:
             raise ValueError(f"give low, high or both, in order, between {least} and {most}")
         return self
 
-    def bounds(self, election: Election) -> tuple[float, float]:
-        """The same bounds, for the election's first party."""
-        least, most = (-math.inf, math.inf) if self.race is None else (0.0, 1.0)
-        low = least if self.low is None else self.low
-        high = most if self.high is None else self.high
-        if self.party == election.sides[0]:
-            return low, high
-        return (-high, -low) if self.race is None else (1 - high, 1 - low)
+    @property
+    def span(self) -> tuple[float, float]:
+        """The furthest that the bounds can reach."""
+        return (-MAX_MISS, MAX_MISS) if self.race is None else (-1.0 if self.rival else 0.0, 1.0)
 
     @property
-    def is_win(self) -> bool:
-        return self.race is not None and (self.low, self.high) == (0.5, None)
+    def bounds(self) -> tuple[float, float]:
+        least, most = (-math.inf, math.inf) if self.race is None else self.span
+        return least if self.low is None else self.low, most if self.high is None else self.high
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(exclude={key for key in ("rival", "wins") if not getattr(self, key)})
 
 
 def place(election: Election, race: str) -> str:
     """A race's name within a sentence."""
-    return "the national vote" if race == NATION else election.race_name(race)
+    if election.counting.rule == "two-round":
+        return "the first round"
+    return "the national vote" if race in (NATION, ONLY_RACE) else election.race_name(race)
 
 
 def describe(election: Election, conditions: Sequence[Condition]) -> str:
@@ -60,14 +70,24 @@ def describe(election: Election, conditions: Sequence[Condition]) -> str:
         if race is None:
             size = _amount(condition, points)
             clauses.append(f"the polls understate {contender(election, party)} by {size}")
-        elif condition.is_win:
-            wins.setdefault(election.label(race, party), []).append(place(election, race))
+            continue
+        name, rival = election.label(race, party), condition.rival
+        where = "nationally" if race in (NATION, ONLY_RACE) else f"in {election.race_name(race)}"
+        if condition.wins and rival:
+            clauses.append(
+                f"{name} and {election.label(race, rival)} come top in {place(election, race)}"
+            )
+        elif condition.wins:
+            wins.setdefault(name, []).append(place(election, race))
+        elif rival:
+            size = _amount(condition, points)
+            clauses.append(
+                f"the lead of {name} over {election.label(race, rival)} is {size} {where}"
+            )
         else:
             share = _amount(condition, lambda share: f"{share * 100:.6g}%")
-            where = "nationally" if race == NATION else f"in {election.race_name(race)}"
-            clauses.append(
-                f"the two-party share for {election.label(race, party)} is {share} {where}"
-            )
+            kind = "two-party share" if len(election.ballot(race)) == 2 else "share"
+            clauses.append(f"the {kind} for {name} is {share} {where}")
     won = [
         f"{listed(races, most=6)} {'goes' if len(races) == 1 else 'go'} to {winner}"
         for winner, races in wins.items()

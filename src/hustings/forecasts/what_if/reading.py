@@ -12,7 +12,7 @@ from hustings.forecasts.what_if.conditions import MAX_MISS, Condition
 
 Given = Mapping[str, Any] | Iterable[str | Condition] | str | Condition
 
-MISS = "miss"
+MISS, RUNOFF = "miss", "runoff"
 MAX_CONDITIONS, MAX_LENGTH = 3000, 700
 NUMBER = r"-?(?:\d+(?:[.,]\d+)?|\.\d+) ?%?"
 AMOUNT = re.compile(rf"(?P<low>{NUMBER})? ?(?P<range>\.\.|-|–|to)? ?(?P<high>{NUMBER})?")
@@ -22,13 +22,16 @@ FORMS = "Write PA=rep for a winner, PA=rep:52 for a share, or PA=rep:48..50 for 
 class _Amount(NamedTuple):
     low: float | None
     high: float | None
+    rival: str | None = None
+    wins: bool = False
 
 
 def parse_given(election: Election, texts: str | Iterable[str]) -> tuple[Condition, ...]:
     """Conditions from the command's `--given`, whose numbers are percentages or points.
 
-    `PA=rep` is a winner, `US=dem:52` a two-party share, `WI=dem:48..50` and `WI=dem:48..` ranges,
+    `PA=rep` is a winner, `US=dem:52` a share, `WI=dem:48..50` and `WI=dem:48..` ranges,
     `PA=rep+3` a lead, and `miss=rep:3` polls that understate that party's margin by three points.
+    Among more than two, `PA=rep+3 over dem` names the rival, and `runoff=dem+rep` the top two.
 
     >>> from hustings import load_election
     >>> parse_given(load_election("us-president-2016"), ["Wisconsin=Clinton:48..50"])
@@ -43,7 +46,7 @@ def read_given(election: Election, given: Given | None, miss: Any) -> tuple[Cond
         given = [given]
     if hasattr(given, "items"):
         pairs = given.items()  # type: ignore[union-attr]
-        conditions = [_read(election, _race(election, str(key)), value) for key, value in pairs]
+        conditions = [_named(election, str(key), value) for key, value in pairs]
     elif given is None or isinstance(given, Iterable):
         conditions = [found for entry in given or () for found in _entry(election, entry)]
     else:
@@ -59,20 +62,33 @@ def _entry(election: Election, entry: object) -> list[Condition]:
     if isinstance(entry, Condition):
         race = entry.race and find_race(election, entry.race)
         party = _party(election, race, entry.party)
-        return [entry.model_copy(update={"race": race, "party": party})]
+        rival = entry.rival and _party(election, race, entry.rival)
+        return [entry.model_copy(update={"race": race, "party": party, "rival": rival})]
     if not isinstance(entry, str) or "=" not in entry:
         raise InputError(f"The what-if {entry!r} has no '='. {FORMS}")
     # A comma starts a new condition only if an equals sign follows: 52,5 is a number.
     pieces = re.split(r"[,;](?=[^,;=]*=)", entry.strip(",; ")) if entry.count("=") > 1 else [entry]
     pairs = [piece.partition("=") for piece in pieces]
-    return [_read(election, _race(election, name), value) for name, _, value in pairs]
+    return [_named(election, name, value) for name, _, value in pairs]
 
 
-def _race(election: Election, name: str) -> str | None:
-    """A race's code, or None for the polling miss."""
+def _named(election: Election, name: str, value: Any) -> Condition:
+    """What is supposed of a race, of the polling miss, or of the runoff."""
     name = name.strip()
-    is_miss = name.casefold() == MISS and name not in election.races
-    return None if is_miss else find_race(election, name)
+    word = None if name in election.races else name.casefold()
+    if word != RUNOFF:
+        return _read(election, None if word == MISS else find_race(election, name), value)
+    race = main_race(election)
+    names = re.split(r"[+,&]| v | and ", value) if isinstance(value, str) else _plain(value)
+    pair = (
+        {_party(election, race, str(each)) for each in names}
+        if isinstance(names, Iterable)
+        else {*()}
+    )
+    if len(pair) != 2 or election.counting.rule != "two-round":
+        raise InputError(f"{RUNOFF}={value}: in a two-round election, name two, like {RUNOFF}=a+b.")
+    party, rival = sorted(pair, key=election.sides.index)
+    return Condition(race=race, party=party, rival=rival, wins=True)
 
 
 def _party(election: Election, race: str | None, name: str) -> str:
@@ -87,17 +103,19 @@ def _read(election: Election, race: str | None, value: Any) -> Condition:
     else:
         if isinstance(value, Mapping) and len(value) == 1:
             (value,) = value.items()
-        party = election.sides[0]
+        party = election.ballot(race or main_race(election))[0]
         if isinstance(value, tuple | list) and len(value) == 2 and isinstance(value[0], str):
             party, value = _party(election, race, value[0]), value[1]
         amount = _from_numbers(_plain(value), written)
-    low, high = amount
+    low, high = amount.low, amount.high
     if low is not None and high is not None and low > high:
         raise InputError(f"{written}: the range runs backwards. Put the lower end first.")
-    if race is not None:
+    if race is not None and not amount.rival:
         low, high = None if low == 0 != high else low, None if high == 1 != low else high
     try:
-        return Condition(race=race, party=party, low=low, high=high)
+        return Condition(
+            race=race, party=party, low=low, high=high, rival=amount.rival, wins=amount.wins
+        )
     except ValueError:
         if low is None and high is None:
             raise InputError(f"{written} rules nothing out. Narrow it, or leave it out.") from None
@@ -128,13 +146,15 @@ def _from_numbers(value: Any, written: str) -> _Amount:
             f"Cannot read the what-if {written}. Give a winner ('rep'), a share (0.52), a range "
             "((0.48, 0.5)), or a party with one of those (('rep', 0.52))."
         )
-    return _Amount(*(None if end is None else float(end) for end in ends))
+    low, high = (None if end is None else float(end) for end in ends)
+    return _Amount(low, high)
 
 
 def _from_text(election: Election, race: str | None, text: str) -> tuple[str, _Amount]:
     written = f"{race or MISS}={text}"
     if len(text) > MAX_LENGTH:
         raise InputError(f"{written[:40]}... is over {MAX_LENGTH} characters long. {FORMS}")
+    text, _, rival = text.partition(" over ") if "+" in text else (text, "", "")
     split = max(text.rfind(":"), text.rfind("+"))
     found = AMOUNT.fullmatch(text[split + 1 :].strip())
     if split < 1 or not found or not (found["low"] or found["high"]):
@@ -144,14 +164,27 @@ def _from_text(election: Election, race: str | None, text: str) -> tuple[str, _A
                 f"margin, like {MISS}={election.sides[1]}:3."
             )
         try:
-            return _party(election, race, text), _Amount(0.5, None)
+            return _party(election, race, text), _Amount(
+                1 / len(election.ballot(race)), None, wins=True
+            )
         except InputError:
             if split < 0 and not re.search(r"\d", text):
                 raise
             raise InputError(f"Cannot read the what-if {written}. {FORMS}") from None
     if found["high"] and not found["range"]:
         raise InputError(f"Cannot read the what-if {written}. {FORMS}")
-    is_share, is_lead = race is not None and text[split] == ":", race and text[split] == "+"
+    party, is_share = _party(election, race, text[:split]), race is not None and text[split] == ":"
+    rivals = (
+        [side for side in election.ballot(race) if side != party] if race and not is_share else []
+    )
+    if len(rivals) > 1 and not rival:
+        raise InputError(f"{written}: say over whom, like {written} over {rivals[0]}.")
+    # A lead over the only rival is a share.
+    over, as_share = _party(election, race, rival) if len(rivals) > 1 else None, len(rivals) == 1
+    if over == party:
+        raise InputError(
+            f"{written}: a lead is over another party. Name one of {', '.join(rivals)}."
+        )
 
     def number(end: str | None) -> float | None:
         if end is None:
@@ -162,7 +195,7 @@ def _from_text(election: Election, race: str | None, text: str) -> tuple[str, _A
                 f"{written}: shares here are percentages. Write {percent * 100:g}, or {end}% if "
                 "you mean under one percent."
             )
-        return round((50 + percent / 2 if is_lead else percent) / 100, 12)
+        return round((50 + percent / 2 if as_share else percent) / 100, 12)
 
     low, high = number(found["low"]), number(found["high"] if found["range"] else found["low"])
-    return _party(election, race, text[:split]), _Amount(low, high)
+    return party, _Amount(low, high, over)

@@ -5,16 +5,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy import linalg
+from scipy.special import logit
 
 from hustings import engine
 from hustings.engine.arrays import Floats
 from hustings.engine.truncation import Region, truncate
 from hustings.errors import InputError
+from hustings.forecasts.draws import Draws, handicaps
 from hustings.forecasts.sentences import odds
 from hustings.forecasts.what_if.conditions import Condition, describe
-from hustings.forecasts.what_if.limits import Limits, combine
-from hustings.model import Posterior
+from hustings.forecasts.what_if.limits import Interval, combine, overlap
+from hustings.model import Posterior, bounds
+from hustings.model.bounds import Bound
 
 # Draws that repeat are refused when they are worth fewer independent ones than this.
 FEWEST_EFFECTIVE = 400
@@ -39,7 +42,7 @@ class Scenario:
     chance: float
     has_exact: bool
     effective_draws: int
-    share_draws: Floats = field(repr=False, compare=False)
+    draws: Draws = field(repr=False, compare=False)
 
     @property
     def sentence(self) -> str:
@@ -57,7 +60,7 @@ class Scenario:
                 "This what-if is rarer than past elections can test: its figures follow from the "
                 "model's assumptions alone."
             )
-        if self.effective_draws < len(self.share_draws) / 2:
+        if self.effective_draws < len(self.draws) / 2:
             notes.append(
                 f"This what-if is hard to draw from: its figures rest on about "
                 f"{self.effective_draws:,} independent draws."
@@ -70,7 +73,7 @@ class Scenario:
             "chance": self.chance,
             "has_exact": self.has_exact,
             "effective_draws": self.effective_draws,
-            "conditions": [condition.model_dump() for condition in self.conditions],
+            "conditions": [condition.to_dict() for condition in self.conditions],
         }
 
     def __str__(self) -> str:
@@ -80,10 +83,11 @@ class Scenario:
 def suppose(
     posterior: Posterior, conditions: tuple[Condition, ...], *, count: int, seed: int
 ) -> Scenario:
-    geometry, description = posterior.geometry, describe(posterior.priors.election, conditions)
-    limits = combine(posterior, conditions)
-    mixture = _with_miss(posterior) if None in limits else posterior.opinion.select(geometry.free)
-    region = _region(posterior, limits)
+    priors, free = posterior.priors, posterior.geometry.free
+    description, limits = describe(priors.election, conditions), combine(priors, conditions)
+    mixture, region = posterior.opinion.select(free), bounds.region(posterior.geometry, limits)
+    if misses := [condition for condition in conditions if condition.race is None]:
+        mixture, region = _with_misses(posterior, misses, region)
     found = truncate(mixture, region, count=count, seed=seed)
     if found.draws is None or found.effective < min(FEWEST_EFFECTIVE, count / 2):
         raise InputError(
@@ -99,55 +103,71 @@ def suppose(
             high=np.where(region.exact & above, np.inf, region.high),
         )
         log_chance = truncate(mixture, beyond, count=DRAWS_FOR_CHANCE, seed=seed).log_probability
-    shares = geometry.shares(found.draws[:, : len(geometry.free)])
-    random = np.random.default_rng(seed)
-    for race, (low, high) in limits.items():
-        if race is not None and low == high:
-            # An exact tie is settled by lot, not by rounding error.
-            lots = random.permutation(np.resize([-1e-12, 1e-12], count)) if low == 0.5 else 0.0
-            shares[:, geometry.codes.index(race)] = low + lots
+    draws = Draws.of(priors, np.ascontiguousarray(found.draws[:, : len(free)]), seed)
+    _draw_lots(draws, limits, np.random.default_rng(seed))
     chance = math.exp(min(log_chance, 0.0))
-    return Scenario(conditions, description, chance, has_exact, round(found.effective), shares)
+    return Scenario(conditions, description, chance, has_exact, round(found.effective), draws)
 
 
-def miss_weights(posterior: Posterior) -> Floats:
-    """(quantities,) from shared errors to the margin by which the first party beats its polls.
+def _draw_lots(draws: Draws, limits: list[Bound], random: np.random.Generator) -> None:
+    """Make each exact share in a duel exact, and settle a tie by lot, not by rounding error."""
+    ballots = draws.priors.ballots
+    for limit in limits:
+        if limit.low == limit.high and ballots.listed[limit.race].sum() == 2:
+            lots = random.permutation(np.resize([-4e-12, 4e-12], len(draws)))
+            draws.ratios[:, ballots.index[limit.race, limit.party]] = logit(limit.low) + lots
 
-    It is the mean over the contested races, weighted by their votes if they make up the nation.
+
+def miss_weights(posterior: Posterior, party: str) -> Floats:
+    """(coordinates,) from shared errors to the margin by which `party` beats its polls.
+
+    That is its margin over its strongest rival in each contested race where it runs. The mean is
+    weighted by their votes if they make up the nation.
     """
-    geometry, priors = posterior.geometry, posterior.priors
-    races = geometry.free[: len(priors.figures.codes)]
-    votes = geometry.weights[-1] if priors.election.partition else np.ones(len(races))
-    votes = votes * (priors.figures.settled == 0)
-    shares, weights = expit(posterior.opinion.mean[races]), np.zeros(len(geometry.codes))
-    weights[races] = -2 * shares * (1 - shares) * votes / votes.sum()
-    return weights
+    priors, ballots, place = (
+        posterior.priors,
+        posterior.ballots,
+        posterior.ballots.sides.index(party),
+    )
+    election, races = priors.election, np.arange(ballots.nation)
+    contested = [not election.unopposed(code, priors.as_of) for code in election.races]
+    votes = posterior.geometry.weights[ballots.nation, races] if election.partition else 1.0
+    votes = votes * (posterior.geometry.is_free[races] & ballots.running[races, place] & contested)
+    if not (len(posterior.sample) and votes.any()):
+        raise InputError("This forecast uses no polls, so none can miss. Leave the miss out.")
+    shares, one_hot = ballots.shares(posterior.opinion.mean, races), np.eye(len(ballots.sides))
+    rivals = np.where(np.isinf(handicaps(election)) | (one_hot[place] > 0), -1, shares).argmax(
+        axis=1
+    )
+    signed = (one_hot[place] - one_hot[rivals]) * shares
+    slopes = signed - shares * signed.sum(axis=1, keepdims=True)
+    return np.asarray(-votes / votes.sum() @ ballots.rows(races, slopes))
 
 
-def _with_miss(posterior: Posterior) -> engine.Mixture:
-    """The free logits, and then the polling miss."""
-    geometry = posterior.geometry
-    on_opinion, on_error, on_drift = np.zeros((3, len(geometry.free) + 1, len(geometry.codes)))
-    on_opinion[np.arange(len(geometry.free)), geometry.free] = 1.0
-    on_error[-1] = miss_weights(posterior)
-    return posterior.joint(on_opinion, on_error, on_drift)
-
-
-def _region(posterior: Posterior, limits: Limits) -> Region:
-    """Undivided races and the miss have flat bounds; mixes of shares are curved in the logits."""
-    geometry, free = posterior.geometry, len(posterior.geometry.free)
-    column: dict[str | None, int] = {geometry.codes[at]: i for i, at in enumerate(geometry.free)}
-    column[None] = free
-    flat = sorted((race for race in limits if race in column), key=column.__getitem__)
-    mixed = [index for index in geometry.mixed if geometry.codes[index] in limits]
-    ordered = [*flat, *(geometry.codes[index] for index in mixed)]
-    bounds = [limits[race] if race is None else logit(limits[race]) for race in ordered]
-    low, high = np.array(bounds, dtype=float).reshape(-1, 2).T
-    parts = np.flatnonzero(geometry.weights[mixed].any(axis=0))
-    weights = geometry.weights[mixed][:, parts].T
-
-    def curve(logits: Floats) -> Floats:
-        return np.asarray(logit(np.clip(expit(logits[:, parts]) @ weights, 1e-15, 1 - 1e-15)))
-
-    rows = np.eye(free + (None in limits))[[column[race] for race in flat]]
-    return Region(rows, low, high, curve)
+def _with_misses(
+    posterior: Posterior, misses: list[Condition], region: Region
+) -> tuple[engine.Mixture, Region]:
+    """The free coordinates and then each polling miss, with the region that bounds those too."""
+    alike: list[tuple[Floats, list[Condition], list[Interval]]] = []
+    for miss in misses:
+        weights, (low, high) = miss_weights(posterior, miss.party), miss.bounds
+        # One party's miss is its rival's, turned round.
+        for known, stated, intervals in alike:
+            if np.allclose(np.abs(known), np.abs(weights), atol=1e-12):
+                stated.append(miss)
+                intervals.append((low, high) if known @ weights > 0 else (-high, -low))
+                break
+        else:
+            alike.append((weights, [miss], [(low, high)]))
+    free, flat = posterior.geometry.free, len(region.rows)
+    on_opinion, on_error, on_drift = np.zeros((3, len(free) + len(alike), posterior.ballots.size))
+    on_opinion[np.arange(len(free)), free] = 1.0
+    on_error[len(free) :] = [weights for weights, _, _ in alike]
+    low, high = np.array([overlap(posterior.priors, *each[1:]) for each in alike]).T
+    wider = replace(
+        region,
+        rows=linalg.block_diag(region.rows, np.eye(len(alike))),
+        low=np.insert(region.low, flat, low),
+        high=np.insert(region.high, flat, high),
+    )
+    return posterior.joint(on_opinion, on_error, on_drift), wider

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from hustings import datasets
-from hustings.elections import NATION, Election, load_election
+from hustings.elections import NATION, Election, ElectionSource, load_election
 from hustings.errors import InputError
 from hustings.forecasts.dates import parse_day
+from hustings.forecasts.estimate import DRAWS
 from hustings.forecasts.history import usable
-from hustings.forecasts.result import DRAWS, Forecast
+from hustings.forecasts.result import Forecast
 from hustings.model import Parameters, default_parameters, load_parameters
 from hustings.polls import Polls
 
@@ -17,7 +18,7 @@ EARLIEST_YEARS = 10
 
 
 def forecast(
-    election: str | Path | Election,
+    election: ElectionSource,
     polls: Any = None,
     *,
     as_of: str | dt.date | None = None,
@@ -28,10 +29,10 @@ def forecast(
     """Forecast an election from the polls available on one day.
 
     Args:
-        election: A built-in name, a TOML file or an `Election`.
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
         polls: `Polls`, or anything that `read_polls` takes. By default the election's public data
             set, and no polls where it has none.
-        as_of: By default today, or election day if that is past.
+        as_of: By default today, or election day (that of the first round) if all is past.
         parameters: By default the latest vintage fitted before `as_of`.
         seed: For the draws.
         draws: How many joint draws stand behind the seats and the outcome.
@@ -49,11 +50,12 @@ def forecast(
 
 def forecast_day(election: Election, as_of: str | dt.date | None) -> dt.date:
     if as_of is None:
-        return min(dt.date.today(), election.date)
+        today = dt.date.today()
+        return today if today <= election.last_day else election.date
     day = parse_day(as_of)
-    if day > election.date:
+    if day > election.last_day:
         raise InputError(
-            f"The as-of date {day} is after the election, on {election.date}. "
+            f"The as-of date {day} is after the election, on {election.last_day}. "
             "Give that day or an earlier one, or leave it out."
         )
     if election.date.year - day.year > EARLIEST_YEARS:
@@ -82,7 +84,9 @@ def polls_for(election: Election, polls: Any) -> Polls:
         return datasets.public_polls(election) if election.dataset else Polls.none(election)
     if not isinstance(polls, Polls):
         return datasets.read_polls(polls, election=election)
-    if polls.election != election.name or tuple(polls.sides) != election.sides:
+    if polls.election != election.name or set(election.parties) != set(polls.sides) & set(
+        election.parties
+    ):
         raise InputError(
             f"These polls were read for {polls.election}, not {election.name}. "
             f"Read them again with election={election.name!r}."

@@ -1,0 +1,118 @@
+"""How far each party's strength moves and misses, and with which others'.
+
+Every sd in `Parameters` is that of the log-ratio of two equal parties that have the whole vote. A
+smaller party moves fewer points but more in proportion, so its strength has the sd
+
+    sd * w / sqrt(2),   w = ((share + floor) / (1/2 + floor)) ** -smallness
+
+With a smallness of 1/2, a share's sd is in proportion to sqrt(share * (1 - share)). The w of a race
+are divided by the root mean square that its top two would have if they stood alone. So two parties
+have the stated sd however they divide the vote, and a third without support changes nothing.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from hustings.elections import Election
+from hustings.engine.arrays import Floats
+from hustings.model.geometry import Geometry
+from hustings.model.parameters import Parties, Similarity, Spread
+
+
+@dataclass(frozen=True)
+class PartyLoadings:
+    """Each party's loadings on independent factors, for a part of the model with an sd of 1.
+
+    Attributes:
+        levels: (races, parties) the shares that set the scales.
+        variances: (races, parties) of each strength.
+        by_race: (races, parties, factors) for what is a race's own. The nation's serves for all
+            that races share.
+        basis: (factors, parties) each factor as a mix of one standard normal a party.
+    """
+
+    geometry: Geometry
+    levels: Floats
+    variances: Floats
+    by_race: Floats
+    basis: Floats
+
+    @property
+    def national(self) -> Floats:
+        """(parties, factors)."""
+        return np.asarray(self.by_race[self.geometry.ballots.nation])
+
+    @cached_property
+    def shared(self) -> Floats:
+        """(free, factors) the free coordinates' loadings for a part that races share."""
+        return tidy(self.geometry.free_ratios(np.broadcast_to(self.national, self.by_race.shape)))
+
+    @cached_property
+    def own(self) -> Floats:
+        """(free, factors) the same for a race's own part."""
+        return tidy(self.geometry.free_ratios(self.by_race))
+
+    def within(self, variance: Floats) -> Floats:
+        """(free, free): the covariance of a part of this `variance` in each race, and no other."""
+        race = self.geometry.free_race
+        return np.asarray(self.geometry.same_race * variance[race] * self._own_products)
+
+    def between(self, covariance: Floats | float) -> Floats:
+        """(free, free): the covariance of a shared part, given its `covariance` between races."""
+        if isinstance(covariance, np.ndarray):
+            covariance = covariance[self.geometry.free_race][:, self.geometry.free_race]
+        return np.asarray(covariance * self._shared_products)
+
+    def covariance(self, spread: Spread, similarity: Similarity) -> Floats:
+        """(free, free): a covariance of races times one of parties, for each of the three parts."""
+        geometry, race = self.geometry, self.geometry.free_race
+        similar, state = geometry.similar(similarity)[race], geometry.by_state[race]
+        own = np.where(
+            geometry.same_race, geometry.is_local[race], similarity.state * state @ state.T
+        )
+        shared = spread.national**2 + spread.similar**2 * similar @ similar.T
+        return np.asarray(
+            shared * self._shared_products + spread.race**2 * own * self._own_products
+        )
+
+    @cached_property
+    def _shared_products(self) -> Floats:
+        return self.shared @ self.shared.T
+
+    @cached_property
+    def _own_products(self) -> Floats:
+        return self.own @ self.own.T
+
+
+def party_loadings(
+    election: Election, geometry: Geometry, levels: Floats, fitted: Parties
+) -> PartyLoadings:
+    ballots, count = geometry.ballots, len(election.sides)
+
+    def widening(shares: Floats) -> Floats:
+        return np.asarray(((shares + fitted.floor) / (0.5 + fitted.floor)) ** -fitted.smallness)
+
+    top = np.sort(levels, axis=1)[:, -2:]
+    alone = widening(top / top.sum(axis=1, keepdims=True))
+    scales = widening(levels) / np.sqrt((alone**2).mean(axis=1, keepdims=True))
+    scales[ballots.is_duel[:, None] | ~ballots.running] = 1.0
+
+    blocs = [getattr(election.parties.get(side), "bloc", None) for side in election.sides]
+    together = np.array([[bloc is not None and bloc == other for other in blocs] for bloc in blocs])
+    weights = together * levels[:, None, :]
+    means = weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-12)
+    loadings = (np.eye(count) + (fitted.bloc - 1) * means) * scales[:, None, :]
+    loadings *= (scales / np.sqrt(2) / np.linalg.norm(loadings, axis=2))[..., None]
+
+    # In this basis a race between the first two parties loads on one factor, which is quicker.
+    basis = linalg.helmert(count, full=True)
+    basis = basis[tidy(ballots.ratios(loadings @ basis.T)).any(axis=0)]
+    return PartyLoadings(geometry, levels, scales**2 / 2, loadings @ basis.T, basis)
+
+
+def tidy(loadings: Floats) -> Floats:
+    """Without the rounding errors that would fill in a sparse matrix."""
+    return np.where(np.abs(loadings) < 1e-12, 0.0, loadings)
