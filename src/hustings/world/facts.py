@@ -20,13 +20,14 @@ class Facts(Table):
 
     Attributes:
         country: The two letters that its name begins with.
+        previous: The day of the election before. By default, that of the one above it.
         polls: The reader of its surveys.
         parties: Those that the polls report, as an election file gives them. By default, all.
         lists: Those that only the count knows.
         last: The previous election's shares, where its votes are not on file.
         heirs: For a party that is gone, those that share its last vote equally.
         joined: By district, a joint list there and the parties whose last votes it takes.
-        members: For a joint list, the polls' columns to add up from before it was formed.
+        members: For a joint list's column in the polls, those to add up from before it was formed.
         settled: By district, who is sure to win it.
         retired: Districts whose strongest independent did not stand again.
     """
@@ -35,6 +36,7 @@ class Facts(Table):
     country: str
     title: str
     date: dt.date
+    previous: dt.date
     polls: str
     credits: tuple[str, ...]
     notes: tuple[str, ...]
@@ -52,6 +54,11 @@ class Facts(Table):
     @property
     def day(self) -> str:
         return self.date.isoformat()
+
+    @property
+    def last_day(self) -> dt.date:
+        day: dt.date = self.counting.get("runoff_date", self.date)
+        return day
 
     @property
     def office(self) -> str:
@@ -72,6 +79,7 @@ def builtin_facts() -> dict[str, Facts]:
         shared = tomllib.loads(file.read_text(encoding="utf-8"))
         for name, own in shared.pop("elections").items():
             facts[name] = _merged(shared, own | {"name": name, "country": file.stem})
+            shared["previous"] = facts[name].last_day
     return facts
 
 

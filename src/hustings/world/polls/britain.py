@@ -24,7 +24,10 @@ MODELS = r"MRP|SRP|Electoral Calculus"
 @cache
 def pollbase() -> pd.DataFrame:
     """Every poll from 1943 to the election of 2024."""
-    sheets = [*_parliaments(), _to_2024()]
+    return _polls([*_parliaments(), _last_sheet()])
+
+
+def _polls(sheets: list[pd.DataFrame]) -> pd.DataFrame:
     rows = pd.concat([_dated(sheet) for sheet in sheets], ignore_index=True)
     rows = rows[~rows["Polling"].str.contains(f"(?i:result|exit|election)|{MODELS}", na=True)]
     return surveys(
@@ -58,10 +61,9 @@ def since_2024() -> pd.DataFrame:
     )
 
 
-def with_nationalists(europe_elects: pd.DataFrame) -> pd.DataFrame:
+def to_2024(europe_elects: pd.DataFrame) -> pd.DataFrame:
     """Europe Elects' polls, which have the SNP and Plaid Cymru, and PollBase's after they stop."""
-    names = {"Lib Dems": "LD", "Plaid": "PC", "GPEW+SGP": "Green", "Reform UK": "Ref"}
-    return followed_by(europe_elects.rename(columns=names), pollbase())
+    return followed_by(europe_elects, _polls([_last_sheet()]))
 
 
 @cache
@@ -76,7 +78,7 @@ def _parliaments() -> list[pd.DataFrame]:
     return [sheet.assign(source=POLLBASE) for sheet in sheets]
 
 
-def _to_2024() -> pd.DataFrame:
+def _last_sheet() -> pd.DataFrame:
     """The last rows, each firm's final poll, have only the date in the unnamed column."""
     rows = read_csv(TO_2024, dtype=str).rename(columns=SPELLINGS)
     day = pd.to_datetime(rows["Unnamed: 3"], format="%d/%m/%y", errors="coerce")

@@ -28,7 +28,11 @@ FIRMS = {
 def federal() -> pd.DataFrame:
     """Three files in turn, which change over at the election of 2009 and in August 2025."""
     early = _early()
-    return followed_by(followed_by(early[early["end"] < "2009-09-27"], recent()), latest())
+    return followed_by(early[early["end"] < "2009-09-27"], to_date())
+
+
+def to_date() -> pd.DataFrame:
+    return followed_by(recent(), latest())
 
 
 def _early() -> pd.DataFrame:
@@ -65,10 +69,13 @@ def recent() -> pd.DataFrame:
 
 
 def latest() -> pd.DataFrame:
-    """The file has 0 for the BSW throughout, so its share is what a row lacks of 100."""
+    """The file has 0 for the BSW throughout, so its share is what a row lacks of 100.
+
+    A row that lacks over 5 points has lost another party too.
+    """
     rows = read_csv(LATEST)
     lacking = 100 - rows[[*PARTIES, "Sonstige"]].sum(axis=1)
-    is_listed = (lacking >= 2) & (rows["Datum"] > "2025-02-23")
+    is_listed = lacking.between(2, 5) & (rows["Datum"] > "2025-02-23")
     return surveys(
         LATEST,
         rows[PARTIES].where(rows[PARTIES] > 0).assign(BSW=lacking.where(is_listed)),
