@@ -26,6 +26,7 @@ READERS: dict[str, Callable[..., pd.DataFrame]] = {
     "germany-recent": germany.recent,
     "new-zealand": parliaments.new_zealand,
     "spain": parliaments.spain,
+    "spain-since-2018": parliaments.spain_since_2018,
     "sweden": parliaments.sweden,
 }
 

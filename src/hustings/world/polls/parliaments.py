@@ -83,7 +83,18 @@ def spain() -> pd.DataFrame:
         end=rows["collectPeriodTo"],
         n=rows["n"],
     )
-    return followed_by(polls, europe_elects("es").rename(columns={"Vox": "VOX"}))
+    return followed_by(polls, spain_since_2018().rename(columns={"Vox": "VOX"}))
+
+
+def spain_since_2018() -> pd.DataFrame:
+    """After the elections of 2019, `Sumar` adds up the parties that joined it in June 2023."""
+    polls = europe_elects("es")
+    polls = polls[polls.pop("PSOE+Sumar").isna()]
+    members = ["Sumar", "Podemos", "Podemos+Sumar", "UP", "Compromís"]
+    is_later = polls["end"] > "2019-11-10"
+    joined = polls[members].sum(axis=1, min_count=1).where(is_later)
+    polls.loc[is_later, members] = float("nan")
+    return polls.assign(Sumar=joined)
 
 
 def new_zealand() -> pd.DataFrame:
