@@ -1,5 +1,6 @@
 """From a parliament's votes to its seats. `docs/parliaments.md` gives the rules and the method."""
 
+from hustings.counting.ballots import reach
 from hustings.counting.count import Count, count_districts, count_votes
 from hustings.counting.learning import learn_swing
 from hustings.counting.methods import apportion
@@ -16,4 +17,5 @@ __all__ = [
     "count_votes",
     "draw_seats",
     "learn_swing",
+    "reach",
 ]

@@ -34,6 +34,22 @@ def seated_as(election: Election, key: str) -> str:
     return key if key in election.seated else polled_as(election, key)
 
 
+def reach(election: Election) -> dict[str, float]:
+    """The part of the polled voters on whose ballots each side stands.
+
+    A regional party's national share is uncertain only by as much as its region's vote allows.
+    """
+    counting = election.counting
+    if not counting.districts:
+        return dict.fromkeys(election.sides, 1.0)
+    results = Results.of(election, counting.districts, first=False).with_newcomers(election)
+    polled = [row.region not in counting.unpolled for row in counting.districts.values()]
+    weights, stands = results.votes.sum(axis=0) * polled, (results.votes > 0) | results.is_new
+    sides = np.array([polled_as(election, key) for key in list_keys(election)])
+    found = {side: stands[sides == side].any(axis=0) @ weights for side in election.parties}
+    return {side: float(votes / weights.sum()) for side, votes in found.items()} | {OTHER: 1.0}
+
+
 def summing(groups: Ints, size: int, weights: Floats | None = None) -> sparse.csr_array:
     """The matrix that adds up rows by their group. Groups from `size` on are left out."""
     rows = np.flatnonzero(groups.ravel() < size)
@@ -84,19 +100,23 @@ class Results:
     def shares(self, election: Election) -> Floats:
         """`shares[list, district]`, with a guess where a list is new.
 
-        The guess is the share of the list that it is `like`, or else its own mean where it stood.
+        The guess is the share of the list that it is `like`, or else its own mean in the region.
+        In a region where it did not stand at all, it is its lowest share anywhere.
         """
         counting, keys = election.counting, list_keys(election)
         size = self.votes.sum(axis=0)
         shares = self.votes / np.where(size > 0, size, 1)
-        stood = (self.votes > 0) @ size
-        guess = np.tile(self.votes.sum(axis=1) / np.where(stood > 0, stood, 1), (len(size), 1)).T
+        regions = np.array([row.region or "" for row in counting.districts.values()])
+        same = regions[:, None] == regions
+        stood = (self.votes > 0) * size @ same
+        lowest = np.where(self.votes > 0, shares, 1).min(axis=1) * self.votes.any(axis=1)
+        guess = np.where(stood > 0, self.votes @ same / np.maximum(stood, 1e-9), lowest[:, None])
         for at, key in enumerate(keys):
             if key in counting.like:
                 model = shares[keys.index(counting.like[key])]
                 alike = (self.votes[at] > 0) @ (model * size)
                 guess[at] = model * (self.votes[at].sum() / alike if alike else 1)
-            elif not stood[at] and key in counting.lists:
+            elif not stood[at].any() and key in counting.lists:
                 last = counting.lists[key].last or 0
                 guess[at] = last * size.sum() / max(self.is_new[at] @ size, 1e-9)
         return np.where(self.is_new, np.minimum(guess, 1), shares)
@@ -143,13 +163,17 @@ class Ballots:
         return np.asarray(summed).reshape(len(self.keys), -1, draws)
 
     @cached_property
+    def area_count(self) -> int:
+        return int(self.areas.max()) + 1
+
+    @cached_property
     def pairs(self) -> Ints:
         """Each place's position among all pairs of a list and an area."""
-        return np.asarray(self.lists * (self.areas.max() + 1) + self.areas)
+        return np.asarray(self.lists * self.area_count + self.areas)
 
     @cached_property
     def _to_areas(self) -> sparse.csr_array:
-        return summing(self.pairs, len(self.keys) * (int(self.areas.max()) + 1))
+        return summing(self.pairs, len(self.keys) * self.area_count)
 
 
 def areas_of(districts: Mapping[str, District]) -> tuple[Sequence[str], Ints]:

@@ -49,7 +49,7 @@ def count_votes(
     election: ElectionSource,
     votes: Mapping[str, float],
     *,
-    wins: Mapping[str, int] | None = None,
+    wins: Mapping[str, float] | None = None,
 ) -> Count:
     """The seats for each party's national votes or shares, with `other` among them.
 

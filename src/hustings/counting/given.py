@@ -63,7 +63,7 @@ def given_votes(
     return [figures | ({} if rest else idle) | {OTHER: rest} for rest in rests], notes
 
 
-def given_wins(election: Election, wins: Mapping[str, int] | None) -> tuple[Ints, list[str]]:
+def given_wins(election: Election, wins: Mapping[str, float] | None) -> tuple[Ints, list[str]]:
     """The districts won by each list, where there is no table of them, and what was assumed."""
     counting, keys = election.counting, list_keys(election)
     if wins and (counting.rule != "mixed-member" or counting.districts):

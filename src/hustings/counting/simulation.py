@@ -11,9 +11,10 @@ from hustings.counting.national import by_holder, list_votes, with_held
 from hustings.counting.swing import Noise, Swing, SwingScales
 from hustings.counting.tiers import district_seats, house_seats, over_threshold, thresholds
 from hustings.elections import Election
+from hustings.engine.threads import one_thread
 
 # Districts are drawn in batches of this many votes, which fit the processor's cache.
-BATCH_VOTES = 200_000
+BATCH_VOTES = 500_000
 # The draws whose district shares are kept, for ranges.
 KEPT_DRAWS = 2000
 
@@ -44,6 +45,7 @@ class SeatDraws:
     districts: DistrictDraws | None
 
 
+@one_thread()
 def draw_seats(
     election: Election, shares: ArrayLike, scales: SwingScales, rng: np.random.Generator
 ) -> SeatDraws:
@@ -88,8 +90,10 @@ def _draw_districts(
         votes.append(by_area if counting.population else by_area.sum(axis=1, keepdims=True))
         wins.append(won if counting.population else won.sum(axis=1, keepdims=True))
         winner[start : start + size] = _leaders(seats).T
-        total += seats.sum(axis=-1, dtype=np.int32)
-        any_seat += (seats > 0).sum(axis=-1, dtype=np.int32)
+        # A product with ones goes through BLAS, and is far quicker than a sum of small integers.
+        ones = np.ones(seats.shape[-1], dtype=np.float32)
+        total += seats.astype(np.float32) @ ones
+        any_seat += (seats > 0).astype(np.float32) @ ones
         sample = local[..., kept[(kept >= start) & (kept < start + size)] - start]
         samples.append(sample / np.maximum(sample.sum(axis=0), 1e-30))
     districts = DistrictDraws(

@@ -6,8 +6,9 @@ swing. List l has in district d, of region r, a share in proportion to the squar
     sqrt(last[l, d]) + shift[party of l] + slope[l] * strength[l, d] + regional[l, r] + local[l, d]
 
 or none if that is negative. `strength` is how far the first term is above the list's mean. The
-last three terms are noise. The shifts are solved for in each draw, so that the districts add up
-to the vote that was drawn. A list that polls do not report has no shift.
+last three terms are noise. The slope's mean is below zero, since a part of any stronghold was the
+last election's own noise. The shifts are solved for in each draw, so that the districts add up to
+the vote that was drawn. A list that polls do not report has noise in place of a shift.
 """
 
 from collections.abc import Sequence
@@ -35,8 +36,8 @@ Scale = Annotated[float, Field(ge=0, le=1)]
 # The root of the share of a list that stands and has lost every vote. It keeps sums above zero.
 LEAST_ROOT = 1e-4
 # The shifts are found when no party is further than this from its share. Votes are then scaled.
-TOLERANCE = {np.dtype(np.float32): 1e-3, np.dtype(np.float64): 1e-9}
-MAX_STEPS = {np.dtype(np.float32): 8, np.dtype(np.float64): 200}
+TOLERANCE = {np.dtype(np.float32): 3e-3, np.dtype(np.float64): 1e-9}
+MAX_STEPS = {np.dtype(np.float32): 4, np.dtype(np.float64): 200}
 MAX_STEP = 0.2
 SPARE_NOISE = 1 << 20
 
@@ -45,14 +46,20 @@ class SwingScales(Table):
     """Standard deviations of the noise. At a share of 25%, 0.01 in its root is one point.
 
     `local` is for a district of one seat, `local_large` for one of several, and `new` for a list
-    where it did not stand last time.
+    where it did not stand last time. `unpolled` is the national swing of a list that polls do not
+    report, and `first` that of a list's first votes against its list votes. `fade` is no
+    deviation, but minus the mean of the slope. The defaults were learned from
+    the six elections of 2011 to 2017 that `docs/parliaments.md` lists.
     """
 
-    regional: Scale = 0.025
-    local: Scale = 0.03
-    local_large: Scale = 0.015
-    new: Scale = 0.06
-    slope: Scale = 0.15
+    regional: Scale = 0.029
+    local: Scale = 0.045
+    local_large: Scale = 0.016
+    new: Scale = 0.085
+    unpolled: Scale = 0.052
+    first: Scale = 0.029
+    slope: Scale = 0.14
+    fade: Scale = 0.12
 
 
 class Noise:
@@ -65,7 +72,7 @@ class Noise:
     def __init__(self, rng: np.random.Generator, most: int) -> None:
         self._rng = rng
         series = rng.logistic(size=most + SPARE_NOISE).astype(np.float32)
-        self._series = (series - series.mean()) / series.std()
+        self._series: Floats = (series - series.mean()) / series.std()
 
     def __call__(self, *shape: int) -> Floats:
         start = int(self._rng.integers(SPARE_NOISE))
@@ -95,7 +102,7 @@ class Terrain:
         roots = shared.slope.take(self.ballots.lists, axis=0)
         roots *= self.strength[..., None]
         roots += self.roots[..., None]
-        roots += shared.regional.take(self.ballots.pairs, axis=0)
+        roots += shared.regional.reshape(-1, draws).take(self.ballots.pairs, axis=0)
         roots += noise(*roots.shape) * self.local[..., None]
         return roots
 
@@ -107,7 +114,7 @@ class Terrain:
 
 @dataclass(frozen=True)
 class SharedNoise:
-    """`slope[list, draw]` and `regional[pair, draw]`, which move first and list votes alike."""
+    """The noise that districts share: `slope[list, draw]` and `regional[list, area, draw]`."""
 
     slope: Floats
     regional: Floats
@@ -138,6 +145,8 @@ class Swing:
         self.districts = self._terrain(first=counting.rule != "proportional", by_area=False)
         self.lists = self._terrain(first=False, by_area=True) if self._is_mixed else self.districts
         terrain = self.lists
+        unpolled = [scales.unpolled * (self._party_of(key) < 0) for key in terrain.ballots.keys]
+        self._unpolled = np.array(unpolled, dtype)[:, None, None]
         weights = terrain.weights * terrain.ballots.stands
         self._to_groups = summing(terrain.groups, self._size, weights)
         self._reach = self._sum(np.ones_like(terrain.roots)[..., None])
@@ -148,24 +157,25 @@ class Swing:
     def noise_needed(self) -> int:
         """The most numbers that one draw takes at a time."""
         ballots = self.districts.ballots
-        return max(ballots.lists.size, len(ballots.keys) * (int(ballots.areas.max()) + 1))
+        return max(ballots.lists.size, len(ballots.keys) * ballots.area_count)
 
     def votes(self, shares: Floats, noise: Noise | None = None) -> tuple[Floats, Floats]:
         """The votes on each ballot and the list votes, from `shares[race, party, draw]`.
 
         They are `[place, district, draw]` and `[list, area, draw]`, as parts of the national vote.
         """
-        draws, ballots, shared = shares.shape[-1], self.districts.ballots, None
+        draws, lists = shares.shape[-1], len(self.districts.ballots.keys)
+        scales, shared = self._scales, None
         if noise is not None:
-            pairs = len(ballots.keys) * (int(ballots.areas.max()) + 1)
-            shared = SharedNoise(
-                self._scales.slope * noise(len(ballots.keys), draws),
-                self._scales.regional * noise(pairs, draws),
-            )
+            regional = scales.regional * noise(lists, self.districts.ballots.area_count, draws)
+            regional += self._unpolled * noise(lists, 1, draws)
+            shared = SharedNoise(scales.slope * noise(lists, draws) - scales.fade, regional)
         roots = self.lists.noisy_roots(draws, shared, noise)
         shifts, votes = self._solve(roots, shares.astype(self._dtype))
         list_votes = self.lists.ballots.by_list(votes)
         if self._is_mixed:
+            if shared is not None and noise is not None:
+                shared.regional[:] += scales.first * noise(lists, 1, draws)
             votes = self.districts.shifted(self.districts.noisy_roots(draws, shared, noise), shifts)
             votes *= votes
         return votes, list_votes
@@ -174,16 +184,16 @@ class Swing:
         """`shifts[group, draw]` and the votes that they give, by Newton's method on each party."""
         terrain, reach = self.lists, np.maximum(self._reach, 1e-12)
         shares = shares * (self._reach > 0)
-        shifts = np.zeros((self._size + 1, roots.shape[-1]), self._dtype)
-        by_group = shifts[:-1].reshape(shares.shape)
+        shifts: Floats = np.zeros((self._size + 1, roots.shape[-1]), self._dtype)
+        by_group: Floats = shifts[:-1].reshape(shares.shape)
         # Were no root negative and no district scaled to one, the shift would solve a quadratic.
         mean, square = self._sum(roots) / reach, self._sum(roots * roots) / reach
         wanted = self._wanted(shares, square * reach) / reach
         by_group += np.sqrt(np.maximum(wanted - square + mean**2, 0)) - mean - (wanted == 0)
         for steps_left in reversed(range(MAX_STEPS[self._dtype])):
             moved = terrain.shifted(roots, shifts)
-            votes = moved * moved
-            per_vote = 1 / votes.sum(axis=0)
+            votes: Floats = moved * moved
+            per_vote: Floats = 1 / votes.sum(axis=0)
             votes *= per_vote
             found = np.maximum(self._sum(votes), 1e-20)
             wanted = self._wanted(shares, found)

@@ -129,4 +129,5 @@ def _compensated(
         dearest = np.concatenate([price(floor - less) for less in range(UNCOMPENSATED + 1)])
         rate = np.maximum(price(plain).max(axis=0), np.sort(dearest, axis=0)[-1 - UNCOMPENSATED])
     needed = divisors.reached(national * rate / JUST_BELOW).sum(axis=0).astype(np.int64)
-    return np.maximum(_share(counting, national, np.maximum(needed, size), levelling=True), floor)
+    seats = _share(counting, national, np.maximum(needed, size), levelling=True)
+    return np.asarray(np.maximum(seats, floor))
