@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from hustings import datasets
-from hustings.datasets import files
+from hustings.catalogue import files
 from hustings.errors import InputError
 
 CONTENT = b"race,dem,rep\nPA,48,47\n"

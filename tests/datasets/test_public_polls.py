@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from hustings import datasets
-from hustings.datasets.poll_sets import DSLABS, POLL_SETS, UNTRUSTED
 from hustings.elections import builtin_names, load_election
 from hustings.errors import InputError
 from hustings.polls import read_polls
+from hustings.us.public_sets import DSLABS, POLL_SETS, UNTRUSTED
 
 
 def test_2016_needs_no_data_folder(monkeypatch, tmp_path):
@@ -30,12 +30,10 @@ def test_sets_name_catalogued_files_and_built_ins_name_sets_that_cover_them():
         DSLABS,
         *datasets.catalogue(),
     }
-    for election in map(
-        load_election, [name for name in builtin_names() if name.startswith("us-")]
-    ):
-        if election.name in ("us-president-2024", "us-president-2028", "us-senate-2024"):
+    for election in map(load_election, builtin_names()):
+        if election.name == "us-president-2028":
             assert election.dataset is None
-        else:
+        elif election.name.startswith("us-"):
             assert POLL_SETS[election.dataset].covers(election.office, election.date.year)
 
 
@@ -90,7 +88,23 @@ def test_2020_sees_no_poll_before_it_was_published(data_folder):
     assert len(both.as_of("2020-11-03")) == len(both) > len(dated) + 1000
 
 
-@pytest.mark.parametrize("name", ["us-senate-2022", "us-governor-2018", "us-senate-2026"])
+def test_2024_has_each_survey_once_under_its_firms_name(data_folder):
+    table = datasets.public_polls("us-president-2024").table
+    assert table["end"].max() == pd.Timestamp("2024-11-03")
+    assert table["published"].notna().all()
+    assert not table["pollster"].str.isdigit().any()
+    assert table.groupby(["race", "pollster", "end"])["source"].nunique().max() == 1
+
+
+@pytest.mark.parametrize("office", ["senate", "house", "governor"])
+def test_2026_runs_to_august_with_each_survey_once(data_folder, office):
+    table = datasets.public_polls(f"us-{office}-2026").table
+    assert set(table.groupby(table["race"] == "US")["end"].max().dt.month) == {8}
+    assert table.groupby(["race", "end", "dem", "rep", "n"])["source"].nunique().max() == 1
+    assert table[table["source"] == "races_2026_aug.csv"]["sponsor"].notna().mean() > 0.2
+
+
+@pytest.mark.parametrize("name", ["us-senate-2024", "us-governor-2018", "us-governor-2026"])
 def test_other_offices_come_with_the_generic_ballot(data_folder, name):
     _, office, year = name.split("-")
     races = datasets.public_polls(datasets.derive_election(office, int(year))).table["race"]
@@ -113,8 +127,8 @@ def test_the_late_polls_of_a_derived_election_are_near_its_results(data_folder, 
 @pytest.mark.parametrize(
     ("year", "dataset", "message"),
     [
-        (2024, None, "names no public polls. Give a poll file with --polls."),
-        (2024, "late-polls", "does not cover us-president-2024"),
+        (2028, None, "names no public polls. Give a poll file with --polls."),
+        (2024, "late-polls", "No poll set 'late-polls' covers us-president-2024"),
         (2016, "late_polls", "Did you mean 'late-polls'"),
     ],
 )

@@ -46,7 +46,7 @@ def test_a_failed_init_writes_nothing(run, tmp_path):
 def test_elections_lists_every_built_in(run):
     assert [line.split()[0] for line in run("elections").out.splitlines()[1:]] == builtin_names()
     rows = {row["name"]: row for row in json.loads(run("elections", "--json").out)["elections"]}
-    assert (rows["us-president-2024"]["races"], rows["us-president-2024"]["dataset"]) == (56, None)
+    assert (rows["us-president-2028"]["races"], rows["us-president-2028"]["dataset"]) == (56, None)
 
 
 def test_elections_prints_one_in_full(run):

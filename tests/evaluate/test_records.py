@@ -7,8 +7,8 @@ from scipy import stats
 from scipy.special import expit
 
 from hustings import InputError, datasets, evaluate
-from hustings.datasets.poll_sets import LATE_POLLS
 from hustings.evaluate import firm_effects, records
+from hustings.us.public_sets import LATE_POLLS
 
 AFTER = dt.date(2021, 6, 1)
 YEARS = range(2010, 2021, 2)

@@ -1,10 +1,9 @@
 """Named public data sets, from a package, a folder or a checked download."""
 
+from hustings.catalogue import catalogue, load, path
 from hustings.datasets.countries import derive_election, results
-from hustings.datasets.files import catalogue, path
-from hustings.datasets.public import poll_file, public_polls, read_polls
-from hustings.datasets.tables import load
-from hustings.us.president import national_history
+from hustings.datasets.public import public_polls, read_polls
+from hustings.us import national_history, poll_file
 
 __all__ = [
     "catalogue",

@@ -8,6 +8,7 @@ from typing import Protocol
 
 import pandas as pd
 
+from hustings import us, world
 from hustings.elections import Election, ElectionSource, load_election
 from hustings.errors import InputError, did_you_mean
 from hustings.polls import PollFile
@@ -35,8 +36,6 @@ class Country(Protocol):
 
 
 def countries() -> list[Country]:
-    from hustings import us, world
-
     return [us, world]
 
 

@@ -12,6 +12,8 @@ DEPENDENTS = {
     "lean": ("earlier_lean", "last_home", "redrawn"),
     "incumbent": ("appointed", "overperformance"),
     "settled": ("unopposed",),
+    "approval": ("approval_by_day",),
+    "growth": ("growth_by_day",),
 }
 BY_PARTY = ("lean", "earlier_lean", "first_round")
 
@@ -31,6 +33,9 @@ def extend(base: Document, changes: Document) -> Document:
                 )
         elif _is_another_person(base["parties"][key].get("candidate"), party.get("candidate")):
             _drop(base["parties"][key], "home", "running_mate_home")
+    for key in ("approval", "growth"):
+        if isinstance(national := changes.get("national"), dict) and key in national:
+            _drop(base.get("national", {}), *DEPENDENTS[key])
     for code, race in _tables(changes, "races").items():
         if code in base.get("races", {ONLY_RACE: {}}):
             _drop_outdated(base.get("races", {}).get(code, {}), race)
@@ -96,7 +101,7 @@ def _unset(document: Document, dotted: str) -> None:
             '"races.TX.incumbent"; `hustings elections NAME` prints them all.'
         )
     del table[last]
-    if last == "settled":
+    if last in ("settled", "approval", "growth"):
         _drop(table, *DEPENDENTS[last])
 
 

@@ -2,7 +2,8 @@
 
 import datetime as dt
 import re
-from typing import Annotated, Any, Generic, TypeVar
+from collections.abc import Iterable
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -63,10 +64,14 @@ class Named(Table):
 
 
 class Figure(Table, Generic[T]):
-    """A prior figure and the day it became known. A bare value was always known."""
+    """A prior figure and the day it became known. A bare value was always known.
+
+    `before` is the figure that it replaced on that day.
+    """
 
     value: T
     known: dt.date | None = None
+    before: "Figure[T] | None" = None
 
     @model_validator(mode="before")
     @classmethod
@@ -76,20 +81,34 @@ class Figure(Table, Generic[T]):
         is_dated = isinstance(given, dict) and ({"value", "known"} & given.keys() or not given)
         return given if is_dated else {"value": given}
 
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.before and not (self.known and (self.before.known or dt.date.min) < self.known):
+            raise ValueError("give a `known` later than that of the figure `before` it")
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Pickle cannot find a class such as Figure[Share] by its name.
         return Figure.model_validate, (dict(self),)
 
 
 def known_on(figure: Figure[T] | None, day: dt.date) -> T | None:
-    """The figure's value, or None if it is missing or was not yet known on `day`."""
-    if figure is None or (figure.known is not None and figure.known > day):
-        return None
-    return figure.value
+    """The figure's value on `day`, or None if it is missing or none was yet known."""
+    while figure and figure.known and figure.known > day:
+        figure = figure.before
+    return figure.value if figure else None
+
+
+def latest_on(series: Iterable[Figure[T]], day: dt.date) -> Figure[T] | None:
+    """The newest of a series of figures that was known on `day`."""
+    known = [figure for figure in series if (figure.known or day) <= day]
+    return max(known, key=lambda figure: figure.known or dt.date.min, default=None)
 
 
 def check_name(key: str, given: Figure[str] | str | None, allowed: list[str]) -> None:
     """Refuse a name that is not one of those allowed. `key` says where it stands."""
+    if isinstance(given, Figure):
+        check_name(key, given.before, allowed)
     name = given.value if isinstance(given, Figure) else given
     if name is not None and name not in allowed:
         choices = f" Use one of: {', '.join(allowed[:6])}{', ...' if allowed[6:] else '.'}"

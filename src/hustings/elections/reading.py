@@ -84,6 +84,9 @@ def _check_known_in_time(table: dict[str, Any], day: dt.date, place: str = "") -
     for key, value in table.items():
         if isinstance(value, dict):
             _check_known_in_time(value, day, f"{place}{key}.")
+        elif isinstance(value, tuple) and key.endswith("_by_day"):
+            for figure in value:
+                _check_known_in_time(figure, day, f"{place}{key}.")
         elif key in ("known", "withdrew") and isinstance(value, dt.date) and value > day:
             raise InputError(
                 f"{place}{key}: {value} is after the election, on {day}. "

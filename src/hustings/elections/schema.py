@@ -55,6 +55,7 @@ RESERVED_KEYS = frozenset(
 
 
 Office = Literal["president", "senate", "house", "governor", "other"]
+Points = Annotated[float, Field(ge=-100, le=100)]
 
 
 def surname(name: str) -> str:
@@ -72,6 +73,7 @@ class Candidate(Table):
     aliases: tuple[Text, ...] = ()
     affiliation: Text | None = None
     caucus: Text | None = None
+    experience: Literal["statewide", "district"] | None = None
     known: dt.date | None = None
     withdrew: dt.date | None = None
 
@@ -133,8 +135,10 @@ class National(Table):
     president_party: Figure[Text] | None = None
     president_running: Figure[bool] | None = None
     midterm: bool = False
-    approval: Figure[Annotated[float, Field(ge=-100, le=100)]] | None = None
-    growth: Figure[Annotated[float, Field(ge=-100, le=100)]] | None = None
+    approval: Figure[Points] | None = None
+    growth: Figure[Points] | None = None
+    approval_by_day: tuple[Figure[Points], ...] = ()
+    growth_by_day: tuple[Figure[Points], ...] = ()
     prior: Prior | None = None
 
 
@@ -160,6 +164,7 @@ class Race(Table):
     overperformance: Figure[Annotated[float, Field(gt=-1, lt=1)]] | None = None
     holder: Figure[Text] | None = None
     holder_overperformance: Figure[Annotated[float, Field(gt=-1, lt=1)]] | None = None
+    traits: dict[Text, Figure[float]] = {}
     last_home: dict[str, Literal["candidate", "running_mate"]] = {}
     prior: Prior | None = None
     settled: Figure[Text] | None = None

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from hustings import datasets
-from hustings.datasets.poll_sets import POLL_SETS
 from hustings.elections import NATION, Election, load_election
 from hustings.errors import InputError, did_you_mean
 from hustings.evaluate.result_files import read_results
 from hustings.forecasts.inputs import polls_for
 from hustings.polls import Polls
+from hustings.us.public_sets import POLL_SETS
 
 Named: TypeAlias = str | Path | Election
 Elections: TypeAlias = Named | Iterable[Named]

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from hustings import datasets
-from hustings.datasets.poll_sets import LATE_POLLS
 from hustings.errors import InputError, did_you_mean
 from hustings.evaluate.cases import Case, Elections, gather
 from hustings.evaluate.firm_effects import firm_effects
@@ -19,6 +18,7 @@ from hustings.forecasts.dates import parse_day
 from hustings.polls import pollster_key
 from hustings.polls.pollsters import Pollsters
 from hustings.us.law import election_day
+from hustings.us.public_sets import LATE_POLLS
 
 FORMAT = 1
 LATE_DAYS = 21

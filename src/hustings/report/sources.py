@@ -9,8 +9,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from hustings import datasets
-from hustings.datasets.poll_sets import DSLABS
 from hustings.forecasts import Forecast
+from hustings.us.public_sets import DSLABS
 
 # Larger tables are zipped.
 LARGEST_PLAIN = 100_000

@@ -78,3 +78,8 @@ def census(year: int) -> int:
 def electors(state: str, year: int) -> int:
     """A state's electors, its districts' included."""
     return ELECTORS[state][(census(year) - FIRST_CENSUS) // 10]
+
+
+def counted(year: int) -> dt.date:
+    """The day by which an election's votes are all certified: Congress counts the electors."""
+    return dt.date(year + 1, 1, 6)

@@ -40,7 +40,8 @@ def results(election: Election) -> pd.DataFrame:
             f"{did_you_mean(missing[0], table.index)} Use the built-in elections' race codes."
         )
     table = table.reindex([*election.races, NATION]).rename_axis("race")
-    return table if election.sides[0] == "dem" else table.assign(share=1 - table["share"])
+    first = min(("dem", "rep"), key=election.sides.index)
+    return table if first == "dem" else table.assign(share=1 - table["share"])
 
 
 def is_us_general(election: Election) -> bool:

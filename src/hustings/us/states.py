@@ -29,3 +29,5 @@ STATES = {
     if code in members.split()
 }
 STATE_CODES = {state.name: code for code, state in STATES.items()}
+# The order in which older files number the fifty states.
+BY_NAME = [STATE_CODES[name] for name in sorted(STATE_CODES) if STATE_CODES[name] != "DC"]

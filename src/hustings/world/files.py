@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from hustings.datasets import files
+from hustings.catalogue import files
 
 FOLDER = "world"
 

@@ -43,8 +43,8 @@ FIGURES |= {"GDP_growth_quarterly", "democratic", "pct", "cand1_pct", "cand1_act
 
 # The command, but taking the data folder's files whatever their checksums.
 UNCHECKED = """
-import hustings.cli, hustings.datasets.files
-hustings.datasets.files._in_folder = lambda name, folder: folder / name
+import hustings.cli, hustings.catalogue.files
+hustings.catalogue.files._in_folder = lambda name, folder: folder / name
 hustings.cli.main()
 """
 

@@ -1,8 +1,10 @@
 """The built-in files as shipped. These need no public data."""
 
+from datetime import date
+
 import pytest
 
-from hustings.elections import load_election, possible_outcomes
+from hustings.elections import known_on, load_election, possible_outcomes
 from hustings.us.congress.facts import Sourced, facts
 
 YEARS = range(2018, 2027, 2)
@@ -90,7 +92,9 @@ def test_settled_races(election, code, party):
         ("house-2026", "CA-03", "dem"),  # Bera followed the new lines.
         ("governor-2018", "AK", "none"),  # Walker withdrew.
         ("governor-2020", "WV", "rep"),
-        ("senate-2026", "TX", "unknown"),
+        ("senate-2026", "TX", "none"),
+        ("senate-2026", "SC", "none"),
+        ("house-2026", "FL-25", "dem"),
     ],
 )
 def test_incumbents(election, code, side):
@@ -102,14 +106,60 @@ def test_a_win_for_the_other_party_is_no_record():
     assert race("governor-2020", "WV").overperformance is None
 
 
-def test_unsettled_nominees_are_left_out():
-    assert set(race("senate-2026", "TX").candidates) == {"dem"}
-    assert race("senate-2026", "MI").candidates == {}
-    assert not any(each.settled for each in load_election("us-house-2026").races.values())
+@pytest.mark.parametrize(
+    ("election", "code", "side", "name", "known"),
+    [
+        ("senate-2026", "NC", "dem", "Cooper", date(2026, 5, 20)),
+        ("senate-2026", "ID", "dem", "Achilles", date(2026, 8, 21)),
+        ("senate-2026", "SD", "dem", "Bengs", date(2026, 8, 21)),
+        ("senate-2026", "SC", "rep", "Graham", date(2026, 9, 23)),
+        ("governor-2026", "OK", "rep", "Mazzei", date(2026, 9, 23)),
+        ("house-2026", "CO-06", "rep", "Clark", date(2026, 9, 23)),  # Another was confirmed.
+        ("house-2026", "AZ-01", "dem", "Shah", date(2026, 9, 23)),  # Presumed in August.
+    ],
+)
+def test_a_nominee_of_2026_counts_from_the_day_a_source_has_them(election, code, side, name, known):
+    candidate = race(election, code).candidates[side]
+    assert (candidate.label, candidate.known) == (name, known)
+
+
+def test_a_member_who_lost_the_nomination_is_presumed_to_stand_until_that_was_known():
+    incumbent = race("house-2026", "CO-01").incumbent
+    assert [known_on(incumbent, date(2026, 8, day)) for day in (20, 21)] == ["dem", "none"]
+
+
+def test_every_race_of_2026_has_two_nominees_or_is_settled():
+    races = [each for o in SEATS for each in load_election(f"us-{o}-2026").races.values()]
+    assert all(each.settled or {"dem", "rep"} <= set(each.candidates) for each in races)
+    assert sum(bool(each.settled) for each in races) == 18
+
+
+def test_old_lines_stand_in_until_new_ones_are_known():
+    for year in YEARS:
+        races = load_election(f"us-house-{year}").races.values()
+        assert all(known_on(each.lean, date(year - 1, 2, 1)) for each in races)
+    speakers = race("house-2026", "LA-04").lean
+    assert known_on(speakers, date(2026, 5, 5)) < 0.3 < speakers.value < 0.4
+
+
+def test_missouris_unused_map_counts_only_while_it_was_expected():
+    lean = race("house-2026", "MO-05").lean
+    days = date(2025, 6, 1), date(2026, 8, 21), date(2026, 9, 23)
+    assert [round(known_on(lean, day), 1) for day in days] == [0.6, 0.4, 0.6]
+
+
+def test_experience_is_that_before_the_vote():
+    def experience(election, code, side):
+        return race(election, code).candidates[side].experience
+
+    assert experience("senate-2026", "NC", "dem") == "statewide"  # A former governor.
+    assert experience("senate-2018", "MO", "rep") == "statewide"  # The attorney general.
+    assert experience("senate-2018", "TX", "dem") == "district"
+    assert experience("senate-2022", "OH", "rep") is None  # Vance's first race, which he won.
 
 
 def test_new_lines_are_flagged_and_explained():
-    for year, states in {2018: "", 2020: "", 2022: "", 2024: "AL, GA, LA, NC, NY"}.items():
+    for year, states in {2018: "PA", 2020: "NC", 2024: "AL, GA, LA, NC, NY"}.items():
         election = load_election(f"us-house-{year}")
         redrawn = sorted({each.state for each in election.races.values() if each.redrawn})
         assert ", ".join(redrawn) == states

@@ -1,5 +1,6 @@
 """Derived figures and results against other files and published counts."""
 
+import datetime as dt
 import math
 
 import numpy as np
@@ -8,12 +9,12 @@ import pytest
 from scipy.special import expit, logit
 
 from hustings.datasets import path
-from hustings.datasets.poll_sets import POLL_SETS
-from hustings.elections import load_election
+from hustings.elections import known_on, load_election
 from hustings.errors import InputError
 from hustings.us import congress
-from hustings.us.congress.history import history
-from hustings.us.congress.leans import leans, lines_drawn
+from hustings.us.congress.leans import leans
+from hustings.us.congress.names import nearly_equal
+from hustings.us.public_sets import POLL_SETS
 from hustings.us.states import STATES
 
 pytestmark = pytest.mark.usefixtures("data_folder")
@@ -88,27 +89,45 @@ def test_a_states_lean_and_an_incumbents_record_by_hand():
     assert race.overperformance.value == pytest.approx(manchin - expected, abs=2e-3)
 
 
-def test_a_published_lean_is_a_margin():
-    assert load_election("us-house-2018").races["AK-01"].lean.value == pytest.approx(
-        0.424, abs=1e-4
-    )
+def test_a_districts_lean_by_hand():
+    # Alabama's 1st gave Romney 61.8 to 37.39. The sheet for 2016 leads with that year's own vote.
+    in_2012 = logit(37.39 / (37.39 + 61.8)) - logit(65915795 / (65915795 + 60933504))
+    race = congress.derive_election("house", 2016).races["AL-01"]
+    assert race.lean.value == pytest.approx(expit(in_2012), abs=3e-4)
 
 
-def test_leans_from_house_results_mean_what_the_published_ones_do():
-    house, baseline = history("house"), leans()
-    same_lines = [one for one in house.general(2018).values() if lines_drawn(one, 2018) == 2012]
-    published = np.array([baseline.of(one, 2018).value for one in same_lines])
-    derived = np.array(
-        [
-            baseline.from_results(
-                [house.general(year)[one.code] for year in (2012, 2014, 2016)]
-            ).value
-            for one in same_lines
-        ]
-    )
-    assert len(same_lines) == 372
-    assert np.polyfit(logit(derived), logit(published), 1)[0] == pytest.approx(1.02, abs=0.01)
-    assert np.sqrt(np.mean((derived - published) ** 2)) == pytest.approx(0.043, abs=0.001)
+@pytest.mark.parametrize("year", [2018, 2020, 2022])
+def test_district_leans_are_near_fivethirtyeights(year):
+    theirs = pd.read_csv(path(f"fundamentals/district_lean_{year}.csv"), index_col="district")
+    margins = theirs[str(year)].astype(str).str.replace("R+", "-").str.replace("D+", "")
+    races = load_election(f"us-house-{year}").races
+    gaps = [
+        races[f"{code[:2]}-{int(code[3:]):02}"].lean.value - 0.5 - float(margin) / 200
+        for code, margin in margins.items()
+        if code[:2] != "DC"
+    ]
+    assert np.sqrt(np.mean(np.square(gaps))) < 0.03
+
+
+def test_every_cycles_leans_are_known_in_time_and_predict_its_vote():
+    for year in range(1994, 2025, 2):
+        election = congress.derive_election("house", year)
+        eve = election.date - dt.timedelta(days=1)
+        lean = pd.Series({code: known_on(race.lean, eve) for code, race in election.races.items()})
+        assert lean.notna().all()
+        assert lean.corr(congress.results("house", year)["share"]) > 0.7, year
+
+
+def test_the_nominees_of_2026_are_those_of_the_final_list(data_folder):
+    final = pd.read_csv(data_folder / "us/fundamentals/nominees_2026_final.csv")
+    for office, rows in final.groupby("office"):
+        election = load_election(f"us-{office}-2026")
+        for seat, *names in rows[["seat", "challenger", "republican"]].itertuples(index=False):
+            code = f"{seat[:2]}-{int(seat[3:]):02}" if office == "house" else seat
+            standing = election.races[code].candidates.values()
+            ours = [name for each in standing for name in (each.name, *each.aliases)]
+            for name in set(names) - {"Seth Bodnar"}:
+                assert any(nearly_equal(name, each) for each in ours), (code, name)
 
 
 def test_district_votes_average_to_their_states():
@@ -118,7 +137,6 @@ def test_district_votes_average_to_their_states():
         districts = pd.DataFrame(
             (race.state, race.lean.value)
             for race in load_election(f"us-house-{year}").races.values()
-            if year == 2026 or race.redrawn
         )
         for state, mean in districts.groupby(0)[1].mean().items():
             assert mean == pytest.approx(states[state].lean.value, abs=0.025), state

@@ -8,10 +8,11 @@ import pytest
 
 from hustings.datasets import path
 from hustings.us import congress
+from hustings.us.congress import leans
 from hustings.us.law import election_day
 
 OFFICES = ("senate", "house", "governor")
-READERS = ("congress.history", "congress.leans", "president.votes")
+READERS = ("congress.history", "president.votes")
 
 
 def read(name):
@@ -43,9 +44,6 @@ def rewritten_files(year, random):
     late = table["year"].astype(int) >= year
     table.loc[late, "candidatevotes"] = random.integers(1, 10**6, late.sum()).astype(str)
     yield "results/house_1976-2024.csv", table.sample(frac=1, random_state=random)
-    for cycle in range(max(year + 2, 2018), 2023, 2):
-        name = f"fundamentals/district_lean_{cycle}.csv"
-        yield name, read(name).assign(**{str(cycle): "D+1"})
 
 
 @pytest.mark.parametrize("year", [2012, 2018, 2024])
@@ -59,6 +57,12 @@ def test_later_votes_change_nothing(data_folder, tmp_path, monkeypatch, year):
     for reader in READERS:
         module = importlib.import_module(f"hustings.us.{reader}")
         monkeypatch.setattr(module, "path", lambda name: copies.get(name) or path(name))
+    on_file = leans.district_votes
+
+    def earlier_votes(cycle):
+        return {past: shares for past, shares in on_file(cycle).items() if past < year}
+
+    monkeypatch.setattr(leans, "district_votes", earlier_votes)
     for office in OFFICES:
         assert (congress.results(office, year)["winner"] != winners[office]).mean() > 0.2
         assert congress.derive_election(office, year) == before[office]

@@ -13,7 +13,10 @@ SIDES: tuple[Side, Side] = ("dem", "rep")
 
 @dataclass
 class Runner:
-    """A candidate, with all their ballot lines. `caucus` is set for independents alone."""
+    """A candidate, with all their ballot lines. `caucus` is set for independents alone.
+
+    In the coming election, `known` is a day by which they were known to stand.
+    """
 
     name: str
     side: Side | None
@@ -22,6 +25,8 @@ class Runner:
     votes: float = 0
     last_round: float = 0
     won: bool = False
+    known: dt.date | None = None
+    spellings: tuple[str, ...] = ()
 
     def is_same_person(self, other: "Runner", *, same_seat: bool) -> bool:
         """Without identifiers, names decide. Within one seat they may be misspelt."""
@@ -41,7 +46,8 @@ class Contest:
     """`seat` is a Senate class, a district's number, or empty for a governor.
 
     `date` is the day of the first vote, `decided` that of any runoff, and `nominated` a day by
-    which the ballot was known. `held_by` is the party that had the seat going in.
+    which the ballot was known. `held_by` is the party that had the seat going in. In the coming
+    election, `early` is the contest as it stood in spring, when its ballot was still `open`.
     """
 
     office: str
@@ -55,8 +61,9 @@ class Contest:
     runners: list[Runner] = field(default_factory=list)
     code: str = ""
     ruling: Ruling | None = None
-    upcoming: bool = False
+    open: bool = False
     holder_unknown: bool = False
+    early: "Contest | None" = None
 
     @property
     def year(self) -> int:
@@ -87,7 +94,7 @@ class Contest:
         if self.ruling and self.ruling.settled:
             return self.ruling.settled
         standing = [side for side in SIDES if self.on(side)]
-        return standing[0] if len(standing) == 1 and not self.upcoming else None
+        return standing[0] if len(standing) == 1 and not self.open else None
 
     @property
     def share(self) -> float:

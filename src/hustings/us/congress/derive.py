@@ -6,28 +6,30 @@ from typing import Any
 
 import pandas as pd
 
-from hustings.datasets.poll_sets import default_poll_set
 from hustings.elections.schema import NATION, Election
 from hustings.errors import InputError
 from hustings.us.congress.contests import SIDES, Contest, Runner
+from hustings.us.congress.experience import Experience
 from hustings.us.congress.facts import facts
 from hustings.us.congress.history import History, Holder, history
 from hustings.us.congress.leans import (
     Leans,
-    certified,
     expit,
-    is_at_large,
     last_presidential,
     leans,
-    lines_drawn,
     logit,
 )
+from hustings.us.congress.lines import abandoned, is_at_large, is_redrawn
 from hustings.us.congress.notes import election_credits, election_notes, race_note
 from hustings.us.congress.spellings import Spellings
-from hustings.us.law import election_day
-from hustings.us.president.derive import LAST_WINNER, PARTIES
+from hustings.us.law import counted, election_day
+from hustings.us.nation.presidents import president_on
+from hustings.us.nation.series import national_series, series_credits
+from hustings.us.president.derive import PARTIES
 from hustings.us.president.national import national_figures
+from hustings.us.public_sets import default_poll_set
 from hustings.us.states import STATES
+from hustings.us.traits import traits
 
 FIRST_YEAR = {"senate": 1998, "house": 1994, "governor": 1998}
 TITLES = {
@@ -44,11 +46,12 @@ def derive_election(office: str, year: int) -> Election:
     """The races for "senate", "house" or "governor" in an even year. No later vote is used."""
     _check(office, year, last=facts().upcoming.year)
     past, baseline, spellings = history(office), leans(), Spellings(office, year)
+    experience = Experience(year)
     contests, name = past.general(year), f"us-{office}-{year}"
     races = {
         code: _place(contest)
         | _leans(contest, baseline)
-        | _ballot(contest, spellings)
+        | _ballot(contest, spellings, experience)
         | _incumbency(contest, past, baseline)
         | _holder(contest, past, baseline)
         for code, contest in contests.items()
@@ -63,8 +66,8 @@ def derive_election(office: str, year: int) -> Election:
             "date": election_day(year),
             "dataset": default_poll_set(office, year),
             "parameters": name,
-            "credits": election_credits(office, year),
-            "notes": election_notes(office, year, redrawn),
+            "credits": [*election_credits(office, year), *series_credits(national)],
+            "notes": election_notes(year, redrawn),
             "parties": PARTIES,
             "national": national,
             "counting": _counting(past, year, national["president_party"]["value"]),
@@ -110,6 +113,7 @@ def _place(contest: Contest) -> dict[str, Any]:
         "name": name if contest.code == contest.state else f"{name} (special)",
         "seat_name": contest.seat or None,
         "special": contest.special,
+        "traits": traits(contest.state, contest.year),
     }
 
 
@@ -123,22 +127,24 @@ def _figure(value: float, known: dt.date) -> dict[str, Any]:
 
 
 def _leans(contest: Contest, baseline: Leans) -> dict[str, Any]:
-    lean = baseline.of(contest, contest.year)
-    figures: dict[str, Any] = {"lean": _figure(lean.value, lean.known)}
-    if contest.office != "house":
-        earlier = baseline.state(contest.state, last_presidential(contest.year) - 4)
-        figures["earlier_lean"] = _figure(earlier.value, earlier.known)
-    elif lines_drawn(contest, contest.year) == contest.year:
-        figures["redrawn"] = lean.basis != "published" and not is_at_large(contest)
-    return figures
+    earlier = baseline.measured(contest, last_presidential(contest.year) - 4)
+    if earlier and (plan := abandoned(contest)):
+        earlier = earlier._replace(known=plan[1])
+    return {
+        "lean": baseline.dated(contest).figure(),
+        "earlier_lean": earlier and earlier.figure(),
+        "redrawn": is_redrawn(contest),
+    }
 
 
-def _ballot(contest: Contest, spellings: Spellings) -> dict[str, Any]:
+def _ballot(contest: Contest, spellings: Spellings, experience: Experience) -> dict[str, Any]:
     """A side with several runners names none of them: polls of it are summed by party."""
     fields = {side: contest.on(side) for side in SIDES}
     return {
         "candidates": {
-            side: spellings.candidate(contest.state, field[0])
+            side: spellings.candidate(contest.state, field[0]).model_copy(
+                update={"experience": experience.of(contest, field[0])}
+            )
             for side, field in fields.items()
             if len(field) == 1
         },
@@ -149,26 +155,38 @@ def _ballot(contest: Contest, spellings: Spellings) -> dict[str, Any]:
 
 
 def _incumbency(contest: Contest, past: History, baseline: Leans) -> dict[str, Any]:
-    if contest.holder_unknown or not past.sitting(contest.state, contest.year):
+    if not past.sitting(contest.state, contest.year):
         return {"incumbent": "unknown"}
-    incumbents = past.incumbents(contest)
-    sides = {runner.side for runner, _ in incumbents}
-    if len(sides) != 1:
-        # Where redistricting sets two members against each other, neither has the advantage.
-        return {"incumbent": {"value": "none", "known": contest.nominated}}
-    runner, holder = min(incumbents, key=lambda pair: pair[0].name)
-    return {
-        "incumbent": {"value": runner.side, "known": contest.nominated},
-        "appointed": holder.appointed,
-        "overperformance": _overperformance(holder, runner, contest, baseline, contest.nominated),
-    }
+    side, known, before = _incumbent_side(contest, past), contest.nominated, None
+    if contest.early:
+        # The spring's expectation stands until the ballot overturns it.
+        expected = _incumbent_side(contest.early, past)
+        deciding = [runner.known for runner in contest.runners if runner.side in (side, expected)]
+        known = max(filter(None, deciding), default=known)
+        if expected == side or known == contest.early.nominated:
+            known = contest.early.nominated
+        elif expected != "unknown":
+            before = {"value": expected, "known": contest.early.nominated}
+    figures: dict[str, Any] = {"incumbent": {"value": side, "known": known, "before": before}}
+    if side in SIDES:
+        runner, holder = min(past.incumbents(contest), key=lambda pair: pair[0].name)
+        figures["appointed"] = holder.appointed
+        figures["overperformance"] = _overperformance(holder, runner, contest, baseline, known)
+    return figures
+
+
+def _incumbent_side(contest: Contest, past: History) -> str:
+    if contest.holder_unknown:
+        return "unknown"
+    sides = {runner.side for runner, _ in past.incumbents(contest) if runner.side}
+    # Where redistricting sets two members against each other, neither has the advantage.
+    return sides.pop() if len(sides) == 1 else "none"
 
 
 def _holder(contest: Contest, past: History, baseline: Leans) -> dict[str, Any]:
     """Who has the seat, for the months before it is known whether they will stand again."""
     holder = past.sitting(contest.state, contest.year).get(contest.seat)
-    renumbered = contest.office == "house" and lines_drawn(contest, contest.year) == contest.year
-    if holder is None or renumbered or (side := holder.runner.side) is None:
+    if holder is None or is_redrawn(contest) or (side := holder.runner.side) is None:
         return {}
     seated = min(holder.since + SEATED_WITHIN, election_day(contest.year))
     return {
@@ -188,19 +206,18 @@ def _overperformance(
         if same_side and win.year >= FIRST_JUDGED and not math.isnan(win.share):
             lean = baseline.of(win, contest.year)
             expected = expit(logit(lean.value) + logit(baseline.national(win.year)))
-            known = max(certified(win.year), lean.known, earliest)
+            known = max(counted(win.year), lean.known, earliest)
             return _figure(win.share - expected, known)
     return None
 
 
 def _national(year: int) -> dict[str, Any]:
-    """The file of national figures says who was president at each presidential election."""
-    figures = national_figures().to_dict("index")
-    term_ends = last_presidential(year) + 4
-    party = figures[term_ends]["president_party"] if term_ends in figures else LAST_WINNER
+    figures, last = national_figures().to_dict("index"), last_presidential(year)
+    party = president_on(election_day(year)).party
     national = {
-        "president_party": {"value": party, "known": dt.date(term_ends - 3, 1, 6)},
-        "midterm": year != term_ends,
+        "president_party": {"value": party, "known": counted(last)},
+        "midterm": year == last + 2,
+        **national_series(year),
     }
     if year in figures:
         national["approval"] = {"value": figures[year]["approval"], "known": dt.date(year, 7, 1)}

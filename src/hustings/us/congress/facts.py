@@ -61,20 +61,16 @@ class FinalCount(Sourced):
 
 
 class Redraw(Sourced):
-    """New lines between censuses: for the whole state, unless `districts` lists some."""
+    """New lines between censuses: for the whole state, unless `districts` lists some.
+
+    `known` is a day by which they were set, and `abandoned` one by which they had been given up.
+    """
 
     state: str
     year: int
     districts: tuple[int, ...] = ()
-
-
-class DistrictVotes(Sourced):
-    """A presidential vote on the lines used in `lines`, as Democratic margins in points."""
-
-    lines: int
-    president: int
-    known: dt.date
-    margins: dict[str, tuple[float, ...]]
+    known: dt.date | None = None
+    abandoned: dt.date | None = None
 
 
 class Ballots(Sourced):
@@ -94,12 +90,19 @@ class Vacancy(Sourced):
 
 
 class Upcoming(Table):
-    """The election that has no results yet, as things stood on `known`."""
+    """The election that has no results yet.
+
+    `ballots` are as things stood on `known`. The public list of nominees is that of `listed`, and
+    `final` has, by office and race, the names that differed from it once ballots were `complete`.
+    """
 
     year: int
     known: dt.date
+    listed: dt.date
+    complete: dt.date
     specials: tuple[Vacancy, ...]
     ballots: tuple[Ballots, ...]
+    final: dict[str, dict[str, dict[Side, str]]]
 
 
 class Facts(Table):
@@ -113,7 +116,6 @@ class Facts(Table):
     better_names: dict[str, dict[str, str]]
     other_names: dict[str, tuple[str, ...]]
     redraws: tuple[Redraw, ...]
-    district_votes: tuple[DistrictVotes, ...]
     upcoming: Upcoming
 
 

@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hustings.datasets.files import path
+from hustings.catalogue import path
 from hustings.us.congress.contests import SIDES, Contest, Runner
 from hustings.us.congress.facts import Ruling, facts
 from hustings.us.congress.names import names_agree
+from hustings.us.congress.nominees import NOMINEES, final_ballot, listed_races
 from hustings.us.congress.returns import Calendar, fivethirtyeight_contests, mit_contests
 from hustings.us.law import election_day
 
@@ -34,10 +35,12 @@ class Holder(NamedTuple):
 class History:
     """One office's contests, with the coming year's as far as its ballots are known."""
 
-    def __init__(self, office: str, calendar: Calendar, contests: list[Contest]) -> None:
+    def __init__(
+        self, office: str, calendar: Calendar, contests: list[Contest], nominees: Path
+    ) -> None:
         self.office = office
         self._years: dict[int, dict[str, Contest]] = {}
-        self._holders: dict[str, list[Holder]] = defaultdict(list)
+        self.holders: dict[str, list[Holder]] = defaultdict(list)
         self._sitting: dict[tuple[str, int], dict[str, Holder]] = {}
         self._incumbents: dict[Contest, list[tuple[Runner, Holder]]] = {}
         contests = sorted(_one_a_seat(contests), key=lambda contest: contest.decided)
@@ -50,12 +53,12 @@ class History:
                 # Only the year is kept: each came before that year's election day.
                 since = election_day(change.year) - dt.timedelta(days=1)
                 runner = Runner(change.name, change.party)
-                self._holders[change.state].append(
+                self.holders[change.state].append(
                     Holder(since, change.seat, runner, appointed=not change.elected)
                 )
         for contest in contests:
             self._record(contest)
-        self._add_upcoming(calendar)
+        self._add_upcoming(calendar, nominees)
 
     def general(self, year: int) -> dict[str, Contest]:
         """A general election's contests, by race code."""
@@ -68,7 +71,7 @@ class History:
             earliest = election_day(year - 2) if self.office == "house" else dt.date.min
             self._sitting[state, year] = {
                 holder.seat: holder
-                for holder in sorted(self._holders[state], key=lambda holder: holder.since)
+                for holder in sorted(self.holders[state], key=lambda holder: holder.since)
                 if earliest <= holder.since < election_day(year)
             }
         return self._sitting[state, year]
@@ -89,7 +92,7 @@ class History:
         up = {(contest.state, contest.seat) for contest in self.general(year).values()}
         parties = Counter(
             holder.runner.caucus or holder.runner.side or "none"
-            for state in list(self._holders)
+            for state in list(self.holders)
             for seat, holder in self.sitting(state, year).items()
             if (state, seat) not in up
         )
@@ -107,7 +110,7 @@ class History:
                     wins += holder.wins
         if contest.winner:
             holder = Holder(contest.decided, contest.seat, contest.winner, wins=wins)
-            self._holders[contest.state].append(holder)
+            self.holders[contest.state].append(holder)
 
     def _apply_facts(self, year: int) -> None:
         for ruling in facts().rulings:
@@ -119,7 +122,7 @@ class History:
                     (runner,) = self._years[year][count.race].on(side)
                     runner.last_round = votes
 
-    def _add_upcoming(self, calendar: Calendar) -> None:
+    def _add_upcoming(self, calendar: Calendar, nominees: Path) -> None:
         upcoming = facts().upcoming
         year, contests = upcoming.year, calendar.scheduled(self.office, upcoming.year)
         for vacancy in upcoming.specials if self.office == "senate" else ():
@@ -128,29 +131,37 @@ class History:
         self._years[year] = _by_code(contests)
         lists = [ballots for ballots in upcoming.ballots if ballots.office == self.office]
         for code, contest in self._years[year].items():
-            contest.upcoming, contest.nominated = True, upcoming.known
+            contest.open, contest.nominated = True, upcoming.known
             contest.holder_unknown = any(code in ballots.unknown for ballots in lists)
             if not (contest.holder_unknown or any(code in ballots.leaving for ballots in lists)):
                 holder = self.sitting(contest.state, year)[contest.seat].runner
                 contest.runners.append(replace(holder, votes=0, last_round=0, won=False))
             for ballots in lists:
                 named = ballots.nominees.get(code, {})
-                contest.runners += [Runner(name, side) for side, name in named.items()]
+                contest.runners += [
+                    Runner(name, side, known=upcoming.known) for side, name in named.items()
+                ]
+        listed = listed_races(nominees, self.office)
+        for code, early in self._years[year].items():
+            members = [holder.runner for holder in self.sitting(early.state, year).values()]
+            self._years[year][code] = final_ballot(early, listed[code], members)
         self._apply_facts(year)
 
 
 def history(office: str) -> History:
-    return _history(office, path("results/races.csv"), *map(path, RESULTS[office]))
+    return _history(office, path("results/races.csv"), path(NOMINEES), *map(path, RESULTS[office]))
 
 
 @cache
-def _history(office: str, races: Path, results: Path, older: Path | None = None) -> History:
+def _history(
+    office: str, races: Path, nominees: Path, results: Path, older: Path | None = None
+) -> History:
     calendar = _calendar(races)
     contests = fivethirtyeight_contests(results, calendar)
     if older:
         on_file = {(office, one.year, one.state, one.seat) for one in contests if one.in_general}
         contests += mit_contests(older, calendar, skip=on_file)
-    return History(office, calendar, contests)
+    return History(office, calendar, contests, nominees)
 
 
 @cache

@@ -4,39 +4,32 @@ import datetime as dt
 import math
 from functools import cache
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from hustings.datasets.files import path
 from hustings.elections.schema import NATION
 from hustings.us.congress.contests import SIDES, Contest
-from hustings.us.congress.facts import facts
+from hustings.us.congress.district_votes import LAST_CYCLE, SHEETS, district_votes
 from hustings.us.congress.history import History, history
-from hustings.us.congress.returns import rows
-from hustings.us.law import census, election_day, electors
+from hustings.us.congress.lines import abandoned, is_at_large, is_redrawn, lines_drawn, lines_known
+from hustings.us.law import counted
 from hustings.us.president.derive import PastVote
 from hustings.us.president.votes import results, votes
 
-# For each cycle with published leans, a day by which their votes and all its lines were known.
-PUBLISHED = {2018: dt.date(2018, 2, 19), 2020: dt.date(2020, 1, 6), 2022: dt.date(2022, 6, 1)}
-# The rest are on the logit scale, where 0.2 is five points of share in a close race.
-INCUMBENCY = 0.15
-# What an unopposed party would have had, net of incumbency, and the weight of that guess.
-UNOPPOSED, UNOPPOSED_WEIGHT = 0.9, 0.25
-# The weight of each election against the one after it.
-DECAY = 0.7
-# How far a stand-in is drawn towards its state's lean, since new lines mix old districts.
-MIXING = 0.2
-# The share, not a logit, from which a win stands for the seats left uncontested.
+TERM = 4
+# The share from which a win stands for the seats left uncontested.
 SAFE_SHARE = 0.65
-SIGN = {"dem": 1, "rep": -1, None: 0}
 
 
 class Lean(NamedTuple):
-    """`basis` is "published", "president", "house" or "stand-in"."""
+    """`before` is the lean of the lines that were expected until `known`."""
 
     value: float
     known: dt.date
-    basis: str
+    before: "Lean | None" = None
+
+    def figure(self) -> dict[str, Any]:
+        before = self.before and self.before.figure()
+        return {"value": round(self.value, 4), "known": self.known, "before": before}
 
 
 def logit(share: float) -> float:
@@ -49,23 +42,7 @@ def expit(odds: float) -> float:
 
 def last_presidential(year: int) -> int:
     """The last presidential election before those of `year`."""
-    return (year - 1) // 4 * 4
-
-
-def lines_drawn(contest: Contest, year: int) -> int:
-    """The first election on the lines that a district of this number had in `year`."""
-    redraws = [
-        redraw.year
-        for redraw in facts().redraws
-        if redraw.state == contest.state
-        and redraw.year <= year
-        and int(contest.seat) in (redraw.districts or [int(contest.seat)])
-    ]
-    return max([census(year) + 2, *redraws])
-
-
-def is_at_large(contest: Contest) -> bool:
-    return electors(contest.state, contest.year) == 3
+    return (year - 1) // TERM * TERM
 
 
 class Leans:
@@ -74,23 +51,61 @@ class Leans:
     def __init__(self, house: History) -> None:
         self._house = house
         self._presidential = cache(self._read_presidential)
-        self._published = cache(_published_margins)
+        self._district_votes = cache(district_votes)
         self.national = cache(self._national)
-        self.district = cache(self._district)
-
-    def state(self, state: str, president: int) -> Lean:
-        """A state's lean in one presidential election."""
-        return self._presidential(president)[0][state]
 
     def of(self, contest: Contest, year: int) -> Lean:
-        """The lean of a contest's state or lines, for judging it before the election of `year`."""
-        if contest.office == "house":
-            return self.district(contest, year)
-        return self.state(contest.state, last_presidential(contest.year))
+        """A state's lean before a contest, or the newest of a district's lines before `year`.
+
+        Where no earlier vote is on file for those lines, that of the old lines stands in.
+        """
+        last = last_presidential(year if contest.office == "house" else contest.year)
+        newest = (self.measured(contest, past) for past in range(last, contest.year - 5, -TERM))
+        return next(filter(None, newest), None) or self._old_lines(contest)
+
+    def dated(self, contest: Contest) -> Lean:
+        """The lean for a contest's own election, after those of the lines expected earlier."""
+        lean, last = self.of(contest, contest.year), last_presidential(contest.year)
+        if plan := abandoned(contest):
+            enacted, given_up = plan
+            share = self._district_votes(contest.year)[last][contest.code]
+            return Lean(lean.value, given_up, Lean(self._relative(share, last), enacted, lean))
+        if is_redrawn(contest) and (old := self._old_lines(contest)).known < lean.known:
+            return lean._replace(before=old)
+        return lean
+
+    def measured(self, contest: Contest, president: int) -> Lean | None:
+        """The lean of a contest's state or lines in one presidential election, if on file."""
+        if contest.office != "house" or is_at_large(contest):
+            return self._presidential(president)[0][contest.state]
+        return self._on_lines(contest, contest.year, president)
+
+    def _on_lines(self, contest: Contest, year: int, president: int) -> Lean | None:
+        drawn = lines_drawn(contest, year)
+        cycles = [
+            cycle
+            for cycle in range(drawn, LAST_CYCLE + 1, 2)
+            if lines_drawn(contest, cycle) == drawn and not abandoned(contest, cycle)
+        ]
+        # The Downballot's sheets are the best checked; Jacobson's file has Chicago wrong in 2002.
+        for cycle in sorted(cycles, key=lambda cycle: (cycle not in SHEETS, abs(cycle - year))):
+            if share := self._district_votes(cycle).get(president, {}).get(contest.code):
+                known = max(counted(president), lines_known(contest, year))
+                return Lean(self._relative(share, president), known)
+        return None
+
+    def _old_lines(self, contest: Contest) -> Lean:
+        """The last election's district of the same number or, if there was none, the state."""
+        last = last_presidential(contest.year)
+        old = self._on_lines(contest, contest.year - 2, last)
+        return old or self._presidential(last)[0][contest.state]
+
+    def _relative(self, share: float, president: int) -> float:
+        return expit(logit(share) - logit(self._presidential(president)[1]))
 
     def _read_presidential(self, year: int) -> tuple[dict[str, Lean], float]:
         past = PastVote(year, votes(year), {})
-        leans = {state: Lean(**past.lean(state), basis="president") for state in past.votes.index}
+        leans = {state: Lean(**past.lean(state)) for state in past.votes.index}
         return leans, results(year)["share"][NATION]
 
     def _national(self, year: int) -> float:
@@ -111,82 +126,11 @@ class Leans:
             tallies += [typical for contest in contests if contest.settled == side]
         return sum(tally[0] for tally in tallies) / sum(map(sum, tallies))
 
-    def _district(self, contest: Contest, year: int) -> Lean:
-        """The newest lean for the lines of `contest` that was known before `year`'s election."""
-        drawn = lines_drawn(contest, contest.year)
-        cycles = [
-            cycle for cycle in range(drawn, year + 1, 2) if lines_drawn(contest, cycle) == drawn
-        ]
-        measured = [lean for cycle in cycles for lean in self._measured(contest, cycle)]
-        if known := [lean for lean in measured if lean.known < election_day(year)]:
-            return max(known, key=lambda lean: lean.known)
-        if is_at_large(contest):
-            return self.state(contest.state, last_presidential(year))
-        if past := [cycle for cycle in cycles if cycle < year]:
-            return self.from_results([self._house.general(cycle)[contest.code] for cycle in past])
-        return self._stand_in(contest)
-
-    def _measured(self, contest: Contest, cycle: int) -> list[Lean]:
-        """The published lean and the presidential votes on one cycle's lines."""
-        leans = []
-        if cycle in PUBLISHED:
-            margin = self._published(cycle)[f"{contest.state}-{contest.seat}"]
-            leans.append(Lean(0.5 + margin / 200, PUBLISHED[cycle], "published"))
-        for table in facts().district_votes:
-            if table.lines == cycle and contest.state in table.margins:
-                share = 0.5 + table.margins[contest.state][int(contest.seat) - 1] / 200
-                lean = expit(logit(share) - logit(self._presidential(table.president)[1]))
-                # Lines that this redraw left alone were measured before it.
-                if lines_drawn(contest, cycle) == cycle or table.president == cycle:
-                    leans.append(Lean(lean, table.known, "president"))
-        return leans
-
-    def from_results(self, contests: list[Contest]) -> Lean:
-        """A weighted mean of results on the same lines, net of the nation and of incumbency."""
-        odds, weights = [], []
-        for age, contest in enumerate(reversed(contests)):
-            if math.isnan(contest.share):
-                odds.append(UNOPPOSED * SIGN[contest.settled])
-                weights.append(UNOPPOSED_WEIGHT * DECAY**age)
-                continue
-            holding = sum(SIGN[runner.side] for runner, _ in self._house.incumbents(contest))
-            nation = logit(self.national(contest.year))
-            odds.append(logit(contest.share) - nation - INCUMBENCY * holding)
-            weights.append(DECAY**age)
-        return Lean(expit(fmean(odds, weights)), certified(contests[-1].year), "house")
-
-    def _stand_in(self, contest: Contest) -> Lean:
-        """For new lines: the incumbents' old districts, else those of the party that holds it."""
-        year = contest.year
-        old = [one for one in self._house.general(year - 2).values() if one.state == contest.state]
-        seats = {holder.seat for _, holder in self._house.incumbents(contest)}
-        alike = (
-            [one for one in old if one.seat in seats]
-            or [one for one in old if one.winner and one.winner.side == contest.held_by]
-            or old
-        )
-        odds = fmean(logit(self.district(one, year).value) for one in alike)
-        state = logit(self.state(contest.state, last_presidential(year)).value)
-        return Lean(expit(odds + MIXING * (state - odds)), contest.nominated, "stand-in")
-
 
 def leans() -> Leans:
     return _leans(history("house"))
 
 
-def certified(year: int) -> dt.date:
-    """A day by which a general election's results are in: the new Congress meets."""
-    return dt.date(year + 1, 1, 3)
-
-
 @cache
 def _leans(house: History) -> Leans:
     return Leans(house)
-
-
-def _published_margins(cycle: int) -> dict[str, float]:
-    """Democratic margins in points, from "R+15.2" or from signed numbers."""
-    return {
-        row["district"]: float(row[str(cycle)].replace("R+", "-").replace("D+", ""))
-        for row in rows(path(f"fundamentals/district_lean_{cycle}.csv"))
-    }

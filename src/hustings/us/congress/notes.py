@@ -2,9 +2,10 @@
 
 from hustings import wording
 from hustings.us.congress.contests import SIDES, Contest
+from hustings.us.congress.district_votes import SHEETS
 from hustings.us.congress.facts import facts
-from hustings.us.congress.leans import PUBLISHED
-from hustings.us.law import census
+from hustings.us.law import census, election_day
+from hustings.us.traits import CREDIT, SURVEY_PUBLISHED
 
 MEMBERS = {"dem": "Democrat", "rep": "Republican"}
 
@@ -16,44 +17,43 @@ def race_note(contest: Contest) -> str | None:
         names = sorted(runner.name for runner in contest.on(side))
         if len(names) > 1:
             sentences.append(f"{len(names)} {MEMBERS[side]}s count as one: {', '.join(names)}.")
-        elif not names and not contest.upcoming:
+        elif not names:
             sentences.append(f"No {MEMBERS[side]} is on the ballot.")
     return " ".join(sentences) or None
 
 
-def election_notes(office: str, year: int, redrawn: list[str]) -> list[str]:
-    """`redrawn` lists the states that have districts with no published lean for their lines."""
-    notes = []
-    if year == facts().upcoming.year:
+def election_notes(year: int, redrawn: list[str]) -> list[str]:
+    """`redrawn` lists the states that have new district lines."""
+    notes, upcoming = [], facts().upcoming
+    if year == upcoming.year:
         notes.append(
-            f"Nominees and retirements are as of {wording.day(facts().upcoming.known)}. "
-            "An incumbent who is standing again is taken to be the nominee; "
-            "any other side without a settled nominee has no candidate."
+            f"Nominees are those of the November ballot. Each counts from "
+            f"{wording.day(upcoming.known)}, {wording.day(upcoming.listed)} or "
+            f"{wording.day(upcoming.complete)}: the first of those by which a source has the name."
         )
     if redrawn:
         where = "every state with districts" if year == census(year) + 2 else ", ".join(redrawn)
-        basis = (
-            "the last presidential vote on the new lines"
-            if year > max(PUBLISHED)
-            else "each incumbent's old district"
-        )
         notes.append(
-            f"District lines are new in {where}, with no published lean: "
-            f"{basis} stands in, and those races are less certain."
+            f"District lines are new in {where}, and those races are less certain. "
+            "Until the lines were set, the old district of the same number stands in."
         )
-    if office == "house" and year < min(PUBLISHED):
-        notes.append("District leans are estimated from earlier House results on the same lines.")
     return notes
 
 
 def election_credits(office: str, year: int) -> list[str]:
     credits = ["Candidates and past results: FiveThirtyEight, MIT Election Data and Science Lab"]
-    if office == "house" and min(PUBLISHED) <= year < facts().upcoming.year:
-        credits.append("District leans: FiveThirtyEight (CC BY 4.0)")
-    if office == "house" and year > max(PUBLISHED):
-        credits.append("Presidential votes by district: The Downballot")
-    if office != "governor" and year == facts().upcoming.year:
-        credits.append(f"Nominees and new districts of {year}: github.com/thisismactan/US-2026")
+    if office == "house":
+        others = ", ElectIndex" if year > max(SHEETS) else ", Gary Jacobson" * (year < min(SHEETS))
+        credits.append(f"Presidential votes by district: The Downballot{others}")
+    elif election_day(year) > SURVEY_PUBLISHED:
+        credits.append(CREDIT)
+    if year == facts().upcoming.year:
+        credits.append(
+            "Nominees: ElectIndex, github.com/thisismactan/US-2026, "
+            "github.com/scorvec/midterms-2026"
+        )
+    elif office == "senate":
+        credits.append("Candidates' experience: Mac Tan")
     if year % 4 == 0:
         credits.append("Approval: course data, from the copy at github.com/grantbw4/election-blog")
     return credits

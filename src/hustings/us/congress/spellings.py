@@ -4,13 +4,19 @@ from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
-from hustings.datasets.files import path
-from hustings.datasets.poll_sets import GENERIC_BALLOT, POLL_SETS
+from hustings.catalogue import path
 from hustings.elections.schema import Candidate, surname
 from hustings.us.congress.contests import Runner
 from hustings.us.congress.facts import facts
 from hustings.us.congress.names import names_agree, short_name
 from hustings.us.congress.returns import OFFICE_NAMES, rows
+from hustings.us.public_sets import (
+    GENERIC_2026,
+    GENERIC_BALLOT,
+    POLL_SETS,
+    RACES_2026,
+    VOTEHUB_2026,
+)
 from hustings.us.states import STATE_CODES
 
 
@@ -21,14 +27,15 @@ class Spellings:
         self._polled: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         poll_set = POLL_SETS.get(f"us-{office}-{year}")
         for file in poll_set.files if poll_set else ():
-            if file != GENERIC_BALLOT:
-                for (*election, state, name, answer), count in _answers(path(file)).items():
+            if file not in (GENERIC_BALLOT, VOTEHUB_2026, GENERIC_2026):
+                read = _wide_answers if file == RACES_2026 else _answers
+                for (*election, state, name, answer), count in read(path(file)).items():
                     if election == [office, str(year)]:
                         self._polled[state][name, answer] += count
 
     def candidate(self, state: str, runner: Runner) -> Candidate:
         """A runner under their best name, with every other that polls give them."""
-        known = [runner.name, *facts().other_names.get(runner.name, ())]
+        known = [runner.name, *runner.spellings, *facts().other_names.get(runner.name, ())]
         polled = [
             (name, answer)
             for (name, answer), _ in self._polled[state].most_common()
@@ -46,6 +53,7 @@ class Spellings:
             aliases=tuple(other for other in dict.fromkeys(others) if other not in (name, short)),
             affiliation="independent" if runner.caucus else None,
             caucus=runner.caucus,
+            known=runner.known,
         )
 
     def _has(self, state: str, runner: Runner) -> bool:
@@ -64,4 +72,16 @@ def _answers(file: Path) -> Counter[tuple[str, str, str, str, str]]:
             row["answer"],
         )
         for row in rows(file)
+    )
+
+
+@cache
+def _wide_answers(file: Path) -> Counter[tuple[str, str, str, str, str]]:
+    """The same from the file with a row a question, whose races are like "AK-SEN" and "AK-01"."""
+    offices = {"SEN": "senate", "GOV": "governor"}
+    return Counter(
+        (offices.get(row["race_code"][3:], "house"), "2026", row["race_code"][:2], name, name)
+        for row in rows(file)
+        for name in (row["dem_name"], row["rep_name"], row["oth_name"])
+        if name
     )

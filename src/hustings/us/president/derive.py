@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from hustings.datasets.poll_sets import default_poll_set
 from hustings.elections.schema import NATION, Election
 from hustings.errors import InputError
-from hustings.us.law import census, election_day, electors
+from hustings.us.law import census, counted, election_day, electors
+from hustings.us.nation.presidents import president_on
+from hustings.us.nation.series import national_series, series_credits
 from hustings.us.president.national import national_figures
 from hustings.us.president.tickets import OTHER_NAMES, PRESIDENT_DECIDED, TICKETS
 from hustings.us.president.votes import (
@@ -17,7 +18,9 @@ from hustings.us.president.votes import (
     FIRST_WITH_DISTRICTS,
     votes,
 )
+from hustings.us.public_sets import default_poll_set
 from hustings.us.states import STATES
+from hustings.us.traits import CREDIT, traits
 
 TERM = 4
 YEARS = range(min(TICKETS) + TERM, max(TICKETS) + 2 * TERM, TERM)
@@ -26,8 +29,6 @@ PARTIES = {
     "rep": {"name": "Republicans", "aliases": ("Republican", "GOP", "R")},
 }
 ORDINALS = {"1": "1st", "2": "2nd", "3": "3rd"}
-# The winner of the last election on file is the president at the next.
-LAST_WINNER = "rep"
 
 
 class PastVote(NamedTuple):
@@ -41,7 +42,7 @@ class PastVote(NamedTuple):
         """The race's share had the nation been tied: its odds over the nation's."""
         odds = self.votes["dem"] / self.votes["rep"]
         relative = odds[race] / odds[NATION]
-        known = _counted(max(self.year, self.split_year.get(race, self.year)))
+        known = counted(max(self.year, self.split_year.get(race, self.year)))
         return {"value": round(relative / (1 + relative), 4), "known": known}
 
 
@@ -59,10 +60,13 @@ def derive_election(year: int) -> Election:
     for state in STATES:
         for code in (state, *_parts(state, last)):
             races[code] = _race(code, state, year) | _record(code, year, last, earlier)
+            races[code]["traits"] = traits(state, year)
         if parts := _parts(state, last):
             weight = sum(races[part]["weight"] for part in parts)
             races[state] |= {"parts": parts, "seats": 2, "weight": weight}
     national, notes = _national(year)
+    series = national_series(year)
+    education = [CREDIT] if any(race["traits"] for race in races.values()) else []
     return Election.model_validate(
         {
             "name": name,
@@ -72,19 +76,14 @@ def derive_election(year: int) -> Election:
             "partition": True,
             "dataset": default_poll_set("president", year),
             "parameters": name,
-            "credits": _credits(year),
+            "credits": [*_credits(year), *series_credits(series), *education],
             "notes": notes,
             "parties": {side: party | _ticket(year, side) for side, party in PARTIES.items()},
-            "national": national,
+            "national": national | series,
             "counting": {"unit": "electors", "body": "the electoral college"},
             "races": races,
         }
     )
-
-
-def _counted(year: int) -> dt.date:
-    """The day by which an election's votes are all certified: Congress counts the electors."""
-    return dt.date(year + 1, 1, 6)
 
 
 def _past_vote(year: int, *, before: int) -> PastVote:
@@ -152,20 +151,20 @@ def _ticket(year: int, side: str) -> dict[str, Any]:
 
 def _national(year: int) -> tuple[dict[str, Any], list[str]]:
     """The `national` table, and the notes that it needs."""
-    counted = _counted(year - TERM)
+    seated = counted(year - TERM)
     figures = national_figures().to_dict("index").get(year)
-    party = figures["president_party"] if figures else LAST_WINNER
+    party = president_on(election_day(year)).party
     running = figures["president_running"] if figures else False
     national = {
-        "president_party": {"value": party, "known": counted},
-        "president_running": {"value": running, "known": PRESIDENT_DECIDED.get(year, counted)},
+        "president_party": {"value": party, "known": seated},
+        "president_running": {"value": running, "known": PRESIDENT_DECIDED.get(year, seated)},
     }
     if not figures:
         return national, []
     national["approval"] = {"value": figures["approval"], "known": dt.date(year, 7, 1)}
     national["growth"] = {"value": figures["growth"], "known": dt.date(year, 7, 31)}
     caveat = "is revised data" if figures["growth_revised"] else "may include later revisions"
-    return national, [f"Growth {caveat}; its date is that by which a first estimate was out."]
+    return national, [f"`growth` {caveat}; its date is that by which a first estimate was out."]
 
 
 def _credits(year: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hustings.datasets.files import path
+from hustings.catalogue import path
 from hustings.elections.schema import NATION
 from hustings.us.law import election_day
 from hustings.us.president.tickets import TICKETS

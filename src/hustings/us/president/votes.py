@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hustings.datasets.files import path
+from hustings.catalogue import path
 from hustings.elections.schema import NATION
 from hustings.errors import InputError
 from hustings.us.president.tickets import TICKETS

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from hustings.datasets.files import catalogue, path
+from hustings.catalogue.files import catalogue, path
 from hustings.errors import InputError, did_you_mean
 
 

@@ -1,0 +1,1 @@
+"""The nation as a whole: its presidents, their approval, and the economy."""
