@@ -51,6 +51,10 @@ def init(
     extends: Annotated[
         str | None, typer.Option(metavar="ELECTION", help="Start from this built-in election.")
     ] = None,
+    nominees: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="With --extends: a table of race, party and name."),
+    ] = None,
 ) -> None:
     """Write a commented election file to start from."""
     from hustings.elections import builtin_names, load_election
@@ -63,7 +67,15 @@ def init(
             f"To start from it, run `hustings init --extends {file}`."
         )
     base = None if extends is None else load_election(builtin_file(extends))
-    text = starter_toml(today=dt.date.today(), extends=base)
+    notes: list[str] = []
+    if nominees is None:
+        text = starter_toml(today=dt.date.today(), extends=base)
+    elif base is None:
+        raise InputError("--nominees changes a built-in election. Name it with --extends.")
+    else:
+        from hustings.cli.nominees import nominees_toml
+
+        text, notes = nominees_toml(base, nominees)
     created = False
     try:
         with file.open("x", encoding="utf-8") as stream:
@@ -79,5 +91,7 @@ def init(
         raise InputError(
             f"Cannot write {file}: {error.strerror}. Choose a folder that you can write to."
         ) from None
+    for note in notes:
+        print(note)
     print(f"Wrote {file}. Edit it, then run:")
     print(f"  hustings forecast {shlex.quote(str(file))} --polls polls.csv")

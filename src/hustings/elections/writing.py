@@ -22,8 +22,8 @@ def election_toml(election: Election) -> str:
         for key in ("lists", "districts"):
             tables |= {f"counting.{key}": counting.pop(key)} if key in counting else {}
     tables |= {f"races.{_key(code)}": race for code, race in races.items()}
-    sections = [f"[{heading}]\n{_lines(_stated(table))}" for heading, table in tables.items()]
-    return "\n".join([_lines(top), *sections])
+    sections = [f"[{heading}]\n{toml_lines(_stated(table))}" for heading, table in tables.items()]
+    return "\n".join([toml_lines(top), *sections])
 
 
 def _stated(table: Table | dict[str, Any]) -> dict[str, Any]:
@@ -33,12 +33,12 @@ def _stated(table: Table | dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in table if value != fields[key].default}
 
 
-def _lines(entries: dict[str, Any], prefix: str = "") -> str:
+def toml_lines(entries: dict[str, Any], prefix: str = "") -> str:
     lines = []
     for key, value in entries.items():
         line = f"{prefix}{_key(key)} = {_inline(value)}\n"
         if key == "candidates" and not prefix:
-            line = _lines(value, prefix="candidates.")
+            line = toml_lines(value, prefix="candidates.")
         elif isinstance(value, tuple) and len(line) > WIDTH:
             line = f"{key} = [\n" + "".join(f"    {_inline(item)},\n" for item in value) + "]\n"
         lines.append(line)
