@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
-from hustings.counting import count_districts, count_votes
 
 from hustings import world
+from hustings.counting import count_districts, count_votes
 from hustings.elections import Election, load_election
 from hustings.world import votes
 from hustings.world.facts import builtin_facts
