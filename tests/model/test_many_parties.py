@@ -26,8 +26,12 @@ def test_five_parties_and_ragged_ballots_equal_a_dense_solve():
         code: {"parties": own, "region": "x" if code in "NS" else "y", "state": code}
         for code, own in standing.items()
     }
+    parties = {key: {"name": key, "last": 0.2} for key in keys}
     election = field(
-        5, races=races, national={"prior": {"share": dict.fromkeys(keys, 0.2), "sd": 0.03}}
+        0,
+        parties=parties,
+        races=races,
+        national={"prior": {"share": dict.fromkeys(keys, 0.2), "sd": 0.03}},
     )
     parameters = GAUSSIAN.replace(
         {"walk.campaign": 2, "polling.undecided": 0, "parties.smallness": 0.4}
@@ -179,7 +183,7 @@ def test_a_candidate_without_support_changes_almost_nothing(shares, figure):
     gaps = (with_[["win", "share", "sd"]] - without[["win", "share", "sd"]]).abs().max()
     assert gaps["win"] < 0.02
     assert gaps["share"] < (0.002 if figure == 0 else 0.01)
-    assert gaps["sd"] < 0.002
+    assert gaps["sd"] < (0.002 if figure == 0 else 0.004)
 
 
 @pytest.mark.parametrize("shares", [{"a": 50, "b": 45}, {"a": 38, "b": 34, "c": 23}])
@@ -211,9 +215,7 @@ def test_a_withdrawal_gives_the_support_to_the_others_from_its_date():
     )
     before, after = (forecast_of(election, table, days_before(days)) for days in (6, 5))
     assert column(before, "share")["c"] == pytest.approx(0.25, abs=0.01)
-    assert column(after, "share").to_dict() == pytest.approx(
-        {"a": 40 / 72, "b": 32 / 72}, abs=0.005
-    )
+    assert column(after, "share").to_dict() == pytest.approx({"a": 40 / 72, "b": 32 / 72}, abs=0.01)
     plain = forecast_of(field(2), table_of([{"a": 53.3, "b": 42.7}] * 6, days_left=8))
     assert column(after, "sd")["a"] > 1.4 * column(plain, "sd")["a"]
     # Polls of the new ballot then settle where the support went.

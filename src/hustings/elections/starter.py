@@ -12,8 +12,9 @@ name = "my-election"
 title = "Mayor of Springfield"
 date = {date}  # election day: year-month-day
 
-# Exactly two sides. Shares and leans in this file are the first side's part of the vote for the
-# two. A poll file may name a side by its key (blue), its name, an alias or its candidate.
+# Two sides or more: add a table for each. A lone number for a share or a lean is the first side's
+# part of the vote for the first two. A poll file may name a side by its key (blue), its name, an
+# alias or its candidate.
 [parties.blue]
 name = "Blue Party"
 candidate = "Ada Rivera"

@@ -134,7 +134,8 @@ def expect(
 
     mean = geometry.free_ratios(strengths)
     levels = _levels(ballots.shares(geometry.completed(mean)), sample, geometry)
-    parties = party_loadings(election, geometry, levels, parameters.parties)
+    sized = known | np.isfinite(sample.recent).any(axis=0)
+    parties = party_loadings(election, geometry, levels, sized, parameters.parties)
     swing = follows[geometry.free_race, None] * max(national_sd, 1e-4) * parties.shared
     covariance = race_covariance(predictors, parties, parameters, is_nation=is_nation)
     rescale = np.ones_like(mean)

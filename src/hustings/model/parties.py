@@ -17,7 +17,7 @@ import numpy as np
 from scipy import linalg
 
 from hustings.elections import Election
-from hustings.engine.arrays import Floats
+from hustings.engine.arrays import Bools, Floats
 from hustings.model.geometry import Geometry
 from hustings.model.parameters import Parties, Similarity, Spread
 
@@ -88,8 +88,9 @@ class PartyLoadings:
 
 
 def party_loadings(
-    election: Election, geometry: Geometry, levels: Floats, fitted: Parties
+    election: Election, geometry: Geometry, levels: Floats, sized: Bools, fitted: Parties
 ) -> PartyLoadings:
+    """`levels` are the (races, parties) rough shares, and `sized` those that are no guess."""
     ballots, count = geometry.ballots, len(election.sides)
 
     def widening(shares: Floats) -> Floats:
@@ -98,7 +99,7 @@ def party_loadings(
     top = np.sort(levels, axis=1)[:, -2:]
     alone = widening(top / top.sum(axis=1, keepdims=True))
     scales = widening(levels) / np.sqrt((alone**2).mean(axis=1, keepdims=True))
-    scales[ballots.is_duel[:, None] | ~ballots.running] = 1.0
+    scales[ballots.is_duel[:, None] | ~(ballots.running & sized)] = 1.0
 
     blocs = [getattr(election.parties.get(side), "bloc", None) for side in election.sides]
     together = np.array([[bloc is not None and bloc == other for other in blocs] for bloc in blocs])

@@ -47,7 +47,8 @@ def next_poll_table(forecast: Estimate, n: int) -> pd.DataFrame:
         }
     )
     is_open = [not election.settled(code, forecast.as_of) for code in codes]
-    return table[is_open].sort_values(["win", "seats"], ascending=False, ignore_index=True)
+    table = table[table["race"].isin(forecast.races["race"]) & np.array(is_open)]
+    return table.sort_values(["win", "seats"], ascending=False, ignore_index=True)
 
 
 def _poll_today(forecast: Estimate, rows: Floats, n: int) -> tuple[Floats, Floats, Floats]:
