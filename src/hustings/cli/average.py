@@ -62,7 +62,7 @@ def show_average(
 
 
 def _lines(result: "Average") -> list[str]:
-    from hustings.cli.terminal import aligned
+    from hustings.cli.columns import aligned
 
     days = result.trend.to_dict("records")[::-1]
     rows = [["Date", *result.candidates, "Lead", "95% band"]]

@@ -71,7 +71,7 @@ def _say(election: str, step: str) -> None:
 
 
 def _text(parameters: "Parameters") -> str:
-    from hustings.cli.terminal import aligned
+    from hustings.cli.columns import aligned
 
     rows = [["Parameter", "Value", "Standard error"]]
     for name, error in parameters.uncertainty.items():

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from hustings.cli.reading import print_notes
 from hustings.errors import InputError
 
 app = typer.Typer()
@@ -24,8 +25,12 @@ def elections(
     from hustings.elections import builtin_names, election_toml, load_election
 
     if election is not None:
+        from hustings.forecasts.caveats import of_file
+        from hustings.model import default_parameters
+
         loaded = load_election(election)
         print(loaded.model_dump_json(indent=2) if as_json else election_toml(loaded).rstrip())
+        print_notes(of_file(loaded, default_parameters(loaded, loaded.date)))
         return
     rows = [
         {

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from hustings import wording
-from hustings.cli.terminal import aligned
+from hustings.cli.columns import aligned
 from hustings.evaluate import Backtest, Check
 from hustings.evaluate.uncertainty import ALL
 

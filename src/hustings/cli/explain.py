@@ -35,6 +35,14 @@ def explain(
             metavar="[RACE]", help="The race to explain. By default the only one, or the nation."
         ),
     ] = None,
+    party: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whose lead, or change, to explain. By default a leader's."),
+    ] = None,
+    rival: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Over whom. By default the strongest of the others."),
+    ] = None,
     polls: shared.PollsOption = None,
     as_of: shared.AsOfOption = None,
     parameters: shared.ParametersOption = None,
@@ -73,10 +81,17 @@ def explain(
     options: ReaderOptions,
 ) -> None:
     """Say why a race's estimate is what it is, or why the forecast moved."""
-    from hustings.cli import explanations
+    from hustings.cli import explanations, terminal
     from hustings.elections import find_race
 
     named = about or options["race"]
+    if since is not None and (rival or (party and named)):
+        raise InputError(
+            "--since explains the change in one party's headline, or in the margin between a "
+            "race's top two. Give --party or the race, and leave out --rival."
+        )
+    if next_poll and (party or rival):
+        raise InputError("--next-poll is about the whole election. Leave out --party and --rival.")
     if not (polls or about):
         # With no file to describe, --race names the race to explain.
         options["race"] = None
@@ -91,22 +106,24 @@ def explain(
             "Leave those options out, or name the election instead."
         )
     code = None if named is None else find_race(full.election, named)
+    contrast = full.contrast(code, party, rival)
     result, sections = full, []
     if without_poll or without_pollster:
         result = full.without(polls=without_poll or (), pollsters=without_pollster or ())
-        sections.append(explanations.without(full, result, code, top))
+        chosen = contrast if code or party or rival else None
+        sections.append(explanations.without(full, result, chosen, top))
     if since is not None:
-        sections.append(explanations.change(result, since, code, top))
+        sections.append(explanations.change(result, since, code, party, top))
     if next_poll:
         sections.append(explanations.next_poll(result, top))
-    sections = sections or [explanations.estimate(result, code, top)]
+    sections = sections or [explanations.estimate(result, contrast, top)]
     if as_json:
         document: dict[str, Any] = {"election": full.election.name, "as_of": str(full.as_of)}
         for section in sections:
             document |= section.data
         typer.echo(json.dumps(document | {"notes": result.notes}, indent=1, allow_nan=False))
     else:
-        blocks = [[explanations.title(result)], *(b for s in sections for b in s.blocks)]
+        blocks = [[terminal.title(result)], *(b for s in sections for b in s.blocks)]
         typer.echo("\n\n".join("\n".join(block) for block in blocks))
     reading.print_notes(result.notes)
 

@@ -4,11 +4,14 @@ from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hustings import wording
-from hustings.cli.terminal import aligned
+from hustings.cli.columns import aligned
 from hustings.forecasts import Explanation, Forecast
+from hustings.forecasts.contrast import Contrast
 from hustings.forecasts.display import signed
+from hustings.forecasts.estimate import Estimate
 from hustings.forecasts.exports import records
 from hustings.forecasts.sentences import contender, lead
 
@@ -29,15 +32,10 @@ class Section(NamedTuple):
     blocks: list[list[str]]
 
 
-def title(forecast: Forecast) -> str:
-    election = forecast.election
-    return f"{election.title or election.name}, as of {wording.day(forecast.as_of)}"
-
-
-def estimate(forecast: Forecast, race: str | None, top: int) -> Section:
-    explanation = forecast.explain(race)
-    election, race = forecast.election, explanation.race
-    sources = forecast.uncertainty(race)
+def estimate(forecast: Forecast, about: Contrast, top: int) -> Section:
+    election, (race, party, rival) = forecast.election, about
+    explanation = forecast.explain(race, party=party, rival=rival)
+    sources = forecast.uncertainty(race, party=party, rival=rival)
     data = {"estimate": explanation.to_dict(), "uncertainty": records(sources)}
     if election.settled(race, forecast.as_of):
         return Section(data, [list(explanation.sentences)])
@@ -54,7 +52,7 @@ def estimate(forecast: Forecast, race: str | None, top: int) -> Section:
     blocks = [
         list(explanation.sentences),
         [
-            f"The lead for {election.label(race, election.sides[0])}, in points:",
+            f"The lead for {_lead_for(forecast, about)}, in points:",
             *aligned([*parts, ["In all", signed(explanation.margin)]], right=[1]),
         ],
         *([_heaviest(explanation, top)] if forecast.polls_used else []),
@@ -73,27 +71,30 @@ def _heaviest(explanation: Explanation, top: int) -> list[str]:
     rows = [["Poll", *margins.values(), "Weight", "Pull"]]
     for poll in polls.to_dict("records"):
         weight, pull = f"{poll['weight']:.1%}", f"{poll['pull'] * 100:+.2f}"
-        rows.append([poll["id"], *(signed(poll[key]) for key in margins), weight, pull])
+        leads = ("-" if pd.isna(poll[key]) else signed(poll[key]) for key in margins)
+        rows.append([poll["id"], *leads, weight, pull])
+    is_duel = _is_duel(explanation.forecast, explanation.race)
     return [
-        "The heaviest polls: two-party lead as published, and each adjustment, in points:",
+        f"The heaviest polls: {'two-party' if is_duel else 'that'} lead as published, and each "
+        "adjustment, in points:",
         *aligned(rows, right=range(1, len(rows[0]))),
         "A pull is the weight times the gap from the fundamentals. Adjustments learned from other",
         "polls act through those polls' weights.",
     ]
 
 
-def change(forecast: Forecast, since: str, race: str | None, top: int) -> Section:
-    found, election = forecast.change(since), forecast.election
+def change(forecast: Forecast, since: str, race: str | None, party: str | None, top: int) -> Section:
+    found, election = forecast.change(since, party=party), forecast.election
     labels = dict(zip(found.parts["part"], found.parts["label"], strict=True))
     if race is None:
         sentences, amounts = found.sentences, found.parts["change"].tolist()
         seats = found.measure == "seats"
         unit = election.counting.unit if seats else "points of chance"
-        scale, who = (1 if seats else 100), contender(election, election.sides[0])
+        scale, who = (1 if seats else 100), contender(election, found.party)
     else:
         sentences = found.race_sentences(race)
         amounts = found.races.set_index("race")[list(labels)].T[race].tolist()
-        unit, scale, who = "points of lead", 100, election.label(race, election.sides[0])
+        unit, scale, who = "points of lead", 100, _lead_for(forecast, forecast.contrast(race))
     rows = [*zip(labels.values(), amounts, strict=True), ("In all", sum(amounts))]
     parts = [
         [label, f"{amount * scale:+.2f}"]
@@ -119,23 +120,28 @@ def change(forecast: Forecast, since: str, race: str | None, top: int) -> Sectio
     return Section({"change": found.to_dict(race)}, blocks)
 
 
-def without(full: Forecast, rest: Forecast, race: str | None, top: int) -> Section:
-    races = rest.change(full).races[["race", "name", "before", "after", "win_before", "win_after"]]
-    races = races.set_axis(
-        ["race", "name", "margin", "margin_without", "win", "win_without"], axis=1
-    )
-    if race is not None:
-        shown = races[races["race"] == race]
+def without(full: Forecast, rest: Forecast, about: Contrast | None, top: int) -> Section:
+    election, codes = full.election, full.races["race"].unique()
+    contrasts = [about if about and about.race == code else full.contrast(code) for code in codes]
+    races = pd.DataFrame(contrasts)
+    races.insert(1, "name", [election.race_name(code) for code in codes])
+    said = pd.DataFrame({"name": races["name"]})
+    for suffix, forecast in (("", full), ("_without", rest)):
+        figures = forecast.races.set_index(["race", "party"])
+        own, theirs = (
+            figures.loc[list(zip(codes, races[role], strict=True))].reset_index()
+            for role in ("party", "rival")
+        )
+        races[f"margin{suffix}"] = margins = own["share"] - theirs["share"]
+        races[f"win{suffix}"] = own["win"]
+        said[f"lead{suffix}"] = [lead(election, *p) for p in zip(contrasts, margins, strict=True)]
+        said[f"chance{suffix}"] = own["win"].where(margins >= 0, theirs["win"]).map(wording.chance)
+    if about:
+        shown = said[races["race"] == about.race]
     else:
-        moved = races.assign(size=(races["win_without"] - races["win"]).abs())
-        shown = moved.head(len(full.election.races)).nlargest(top, "size")
-    rows = [["Race", "With", "Chance", "Without", "Chance"]]
-    for row in shown.to_dict("records"):
-        rows.append([row["name"]])
-        for suffix in ("", "_without"):
-            margin, win = row[f"margin{suffix}"], row[f"win{suffix}"]
-            chance = wording.chance(win if margin >= 0 else 1 - win)
-            rows[-1] += [lead(full.election, full.contrast(row["race"]), margin), chance]
+        moved = (races["win_without"] - races["win"]).abs().head(len(election.races))
+        shown = said.loc[moved.nlargest(top).index]
+    rows = [["Race", "With", "Chance", "Without", "Chance"], *shown.to_numpy().tolist()]
     left_out = full.polls_used - rest.polls_used
     data = {
         "polls_left_out": left_out,
@@ -165,5 +171,16 @@ def next_poll(forecast: Forecast, top: int) -> Section:
     return Section({"next_poll": records(table)}, [[heading, *aligned(rows, right=[1, 2, 3])]])
 
 
-def _leads(forecast: Forecast, row: Mapping[Hashable, Any], *keys: str) -> list[str]:
-    return [lead(forecast.election, forecast.contrast(row["race"]), row[key]) for key in keys]
+def _leads(forecast: Forecast, poll: Mapping[Hashable, Any], *keys: str) -> list[str]:
+    contrast = Contrast(poll["race"], poll["party"], poll["rival"])
+    return [lead(forecast.election, contrast, poll[key]) for key in keys]
+
+
+def _lead_for(forecast: Estimate, contrast: Contrast) -> str:
+    """Whose lead it is, and over whom if that needs saying."""
+    party, rival = (forecast.election.label(contrast.race, side) for side in contrast[1:])
+    return party if _is_duel(forecast, contrast.race) else f"{party} over {rival}"
+
+
+def _is_duel(forecast: Estimate, race: str) -> bool:
+    return len(forecast.election.ballot(race, forecast.as_of)) == 2

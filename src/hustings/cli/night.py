@@ -82,7 +82,7 @@ def show_night(
 
 
 def _lines(result: "Night") -> list[str]:
-    from hustings.cli.terminal import aligned
+    from hustings.cli.columns import aligned
     from hustings.forecasts.sentences import contender, headline
 
     elections = {each.election.name: each.election for each in result.forecasts}

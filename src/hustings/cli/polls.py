@@ -77,7 +77,7 @@ def _published(polls: "Polls") -> "Polls":
 
 def _overview(polls: "Polls", election: "Election") -> list[str]:
     """The newest polls, so that a misread column shows at a glance."""
-    from hustings.cli.terminal import aligned
+    from hustings.cli.columns import aligned
 
     table = polls.table
     first, second = polls.sides

@@ -88,7 +88,7 @@ def _figures(entries: list[str]) -> dict[str, float]:
 
 def _lines(election: "Election", count: "Count") -> list[str]:
     from hustings import wording
-    from hustings.cli.terminal import aligned
+    from hustings.cli.columns import aligned
     from hustings.elections import NATION
 
     house = sum(count.seats.values()) + election.counting.held.get("none", 0)

@@ -2,36 +2,35 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from hustings import wording
+from hustings.cli.columns import aligned, percent, percent_range, tabulated
 from hustings.cli.reading import account_lines
-from hustings.elections import NATION
+from hustings.elections import NATION, OTHER
+from hustings.elections.counting import NOBODY
+from hustings.engine.arrays import Floats
 from hustings.forecasts import Forecast
-from hustings.forecasts.sentences import contender
+from hustings.forecasts.sentences import WORTH_NAMING, contender
 
 CLOSEST = 12
+MOST_FIELDS = 4
+MOST_RUNOFFS = 6
 
 
-def aligned(rows: Sequence[Sequence[str]], *, right: Sequence[int] = ()) -> list[str]:
-    """Rows as indented columns. Those numbered in `right` are flush right."""
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        return cell.rjust(widths[column]) if column in right else cell.ljust(widths[column])
-
-    return [("  " + "  ".join(padded(*pair) for pair in enumerate(row))).rstrip() for row in rows]
+def title(forecast: Forecast) -> str:
+    election = forecast.election
+    return f"{election.title or election.name}, as of {wording.day(forecast.as_of)}"
 
 
 def forecast_lines(forecast: Forecast) -> list[str]:
-    election = forecast.election
-    days = (election.date - forecast.as_of).days
-    when = f"{wording.count(days, 'day')} to go" if days else "election day"
-    lines = [f"{election.title or election.name}, as of {wording.day(forecast.as_of)} ({when})"]
-    if forecast.scenario is not None:
-        lines += ["", str(forecast.scenario)]
-    lines += ["", forecast.headline]
-    if len(election.races) > 1:
-        lines += ["", *_seats(forecast), *_nation(forecast)]
-    lines += _closest(forecast)
+    blocks = [
+        [f"{title(forecast)} ({_time_left(forecast)})"],
+        [str(forecast.scenario)] if forecast.scenario else [],
+        [forecast.headline],
+        *_figures(forecast),
+    ]
+    lines = [line for block in blocks if block for line in ("", *block)][1:]
     if forecast.polls.rows_read:
         lines += ["", *account_lines(forecast.polls)]
     if newest := forecast.newest_poll:
@@ -39,10 +38,35 @@ def forecast_lines(forecast: Forecast) -> list[str]:
     return lines
 
 
-def _seats(forecast: Forecast) -> list[str]:
+def _time_left(forecast: Forecast) -> str:
     election = forecast.election
+    if forecast.as_of > election.date:
+        days = (election.last_day - forecast.as_of).days
+        return f"{wording.count(days, 'day')} to the runoff" if days else "the day of the runoff"
+    days = (election.date - forecast.as_of).days
+    return f"{wording.count(days, 'day')} to go" if days else "election day"
+
+
+def _figures(forecast: Forecast) -> list[list[str]]:
+    election = forecast.election
+    if election.counting.rule == "two-round":
+        return [_first_round(forecast), _runoffs(forecast)]
+    needs = []
+    if election.counting.needs:
+        who = contender(election, election.sides[0])
+        needs = [f"{who} needs {100 * election.counting.needs:.4g}% of the vote."]
+    if len(election.races) > 1:
+        return [needs, _seats(forecast), _nation(forecast), _closest(forecast), *_fields(forecast)]
+    # A lead tells the whole story only where two need a simple majority.
+    if needs or not forecast.posterior.ballots.is_duel[0]:
+        return [needs, ["The vote:", *tabulated(_field(forecast, 0))]]
+    return [_closest(forecast)]
+
+
+def _seats(forecast: Forecast) -> list[str]:
+    election, outcome = forecast.election, forecast.outcome
     rows = [["", f"{election.counting.unit.capitalize()} of {election.total_seats}", "80% range"]]
-    for side in forecast.outcome.head(2).to_dict("records"):
+    for side in outcome[outcome["party"].isin(election.sides)].to_dict("records"):
         spread = f"{side['q10']:.0f} to {side['q90']:.0f}"
         seats = f"{side['seats']:.{1 if election.total_seats <= 100 else 0}f}"
         rows.append([contender(election, side["party"]), seats, spread])
@@ -50,71 +74,180 @@ def _seats(forecast: Forecast) -> list[str]:
 
 
 def _nation(forecast: Forecast) -> list[str]:
-    election = forecast.election
-    polled = (forecast.polls.table["race"] == NATION).any()
-    if not (election.partition or polled):
+    election, ballots = forecast.election, forecast.posterior.ballots
+    if not (election.partition or (forecast.polls.table["race"] == NATION).any()):
         return []
-    nation = next(row for row in forecast.quantities.to_dict("records") if row["race"] == NATION)
-    names = [election.label(NATION, side) for side in election.sides]
-    mean, low, high = (wording.lead(2 * nation[key] - 1, *names) for key in ("share", "q10", "q90"))
-    lines = ["", f"National two-party vote: {mean} (80% range: {low} to {high})."]
+    if ballots.is_duel[ballots.nation]:
+        ((mean, low, high),) = _leads(forecast, [ballots.nation])
+        lines = [f"National two-party vote: {mean} (80% range: {low} to {high})."]
+    else:
+        lines = ["The national vote:", *tabulated(_field(forecast, ballots.nation))]
     if any(forecast.split.values()):
         splits = [
-            f"{name} {wording.chance(chance)}"
-            for name, chance in zip(names, forecast.split.values(), strict=True)
+            f"{election.label(NATION, side)} {wording.chance(chance)}"
+            for side, chance in forecast.split.items()
         ]
         lines.append(f"Chance of winning that vote and losing the election: {', '.join(splits)}.")
     return lines
 
 
+def _leads(forecast: Forecast, races: Sequence[int]) -> list[list[str]]:
+    """In words, the mean lead between each race's top two, and the ends of its 80% range."""
+    election, ballots = forecast.election, forecast.posterior.ballots
+    mean, low, high = (forecast.by_race(column) for column in ("share", "q10", "q90"))
+    said = []
+    for race in races:
+        party, rival = forecast.contrasts.party[race], forecast.contrasts.rival[race]
+        # In a duel one's best is the other's worst, so the table's quantiles give the lead's.
+        ends = [low[race, party] - high[race, rival], high[race, party] - low[race, rival]]
+        if not ballots.is_duel[race]:
+            shares = forecast.joint.shares_in(np.array([race]))[:, 0]
+            ends = np.quantile(shares[:, party] - shares[:, rival], [0.1, 0.9]).tolist()
+        names = [election.label(ballots.codes[race], election.sides[p]) for p in (party, rival)]
+        margins = mean[race, party] - mean[race, rival], *ends
+        said.append([wording.lead(margin, *names) for margin in margins])
+    return said
+
+
+def _chances(forecast: Forecast) -> Floats:
+    """(races, parties) of winning, which may take more than the most votes."""
+    if not forecast.election.counting.needs:
+        return np.nan_to_num(forecast.by_race("win"))
+    parties = np.arange(len(forecast.election.sides))
+    return np.asarray((forecast.joint.winner[..., None] == parties).mean(axis=0))
+
+
 def _decides(forecast: Forecast) -> bool:
-    """Whether winning the only race is winning the election."""
-    counting = forecast.election.counting
-    return counting.control and not counting.held and "none" not in set(forecast.outcome["party"])
+    """Whether there is one race, and winning it is winning the election."""
+    election, counting = forecast.election, forecast.election.counting
+    is_plain = counting.control and not counting.held and len(election.races) == 1
+    return is_plain and NOBODY not in set(forecast.outcome["party"])
 
 
 def _closest(forecast: Forecast) -> list[str]:
-    election = forecast.election
-    races = forecast.quantities.iloc[:-2:2]
-    races = races[races["share"].between(1e-9, 1 - 1e-9)]
-    if races.empty:
+    election, codes = forecast.election, list(forecast.election.races)
+    margins = forecast.contrasts.margins(forecast.by_race("share"))[: len(codes)]
+    contested = np.flatnonzero(np.abs(margins) < 1 - 1e-9)
+    if not len(contested):
         return []
-    closest = races.loc[(races["share"] - 0.5).abs().nsmallest(CLOSEST).index]
+    closest = contested[np.argsort(np.abs(margins[contested]), kind="stable")[:CLOSEST]]
+    # From one party's best to another's, whoever leads and however many stand.
+    order = np.sign(forecast.contrasts.rival - forecast.contrasts.party)[: len(codes)] * margins
+    shown = closest[np.argsort(-order[closest], kind="stable")].tolist()
     tipping = forecast.tipping_points.set_index("race")["chance"]
-    polls = forecast.polls.table["race"].value_counts()
-    shown = {
-        "Race": True,
-        election.counting.unit.capitalize(): races["seats"].nunique() > 1,
-        "Lead": True,
-        "80% range": True,
-        # One race's chance is the headline, whose draws can round another way than the exact one.
-        "Chance": len(election.races) > 1 or not _decides(forecast),
-        "Tips it": len(election.races) > 1 and tipping.any(),
-        "Polls": True,
-    }
-    rows = [["Race", election.counting.unit.capitalize(), *list(shown)[-5:]]]
-    for race in closest.sort_values("share", ascending=False).to_dict("records"):
-        code = race["race"]
-        names = [election.label(code, side) for side in election.sides]
-        mean, low, high = (wording.lead(2 * race[k] - 1, *names) for k in ("share", "q10", "q90"))
-        favourite = names[race["win"] < 0.5]
-        chance = wording.chance(max(race["win"], 1 - race["win"]))
+    polls, chances = forecast.polls.table["race"].value_counts(), _chances(forecast)
+    has_seats = len({election.races[codes[race]].seats for race in contested}) > 1
+    can_tip, decides = len(codes) > 1 and tipping.any(), _decides(forecast)
+    rows = []
+    for race, (mean, low, high) in zip(shown, _leads(forecast, shown), strict=True):
+        code = codes[race]
+        favourite = election.label(code, election.sides[chances[race].argmax()])
         rows.append(
-            [
-                race["name"],
-                str(race["seats"]),
-                mean,
-                f"{low} to {high}",
-                f"{favourite} {chance}",
-                wording.chance(tipping[code]),
-                f"{polls.get(code, 0):,}",
-            ]
+            {
+                "Race": election.race_name(code),
+                election.counting.unit.capitalize(): str(election.races[code].seats) * has_seats,
+                "Lead": mean,
+                "80% range": f"{low} to {high}",
+                # One race's chance is the headline.
+                "Chance": "" if decides else f"{favourite} {wording.chance(chances[race].max())}",
+                "Tips it": wording.chance(tipping[code]) if can_tip else "",
+                "Polls": f"{polls.get(code, 0):,}",
+            }
         )
-    kept = [column for column, keep in enumerate(shown.values()) if keep]
-    right = [place for place, column in enumerate(kept) if column in (1, 5, 6)]
-    heading = "The closest races" if len(races) > CLOSEST else "The vote"
-    return [
-        "",
-        f"{heading}, by two-party margin:",
-        *aligned([[r[c] for c in kept] for r in rows], right=right),
+    heading = "The closest races" if len(contested) > CLOSEST else "The vote"
+    duels = forecast.posterior.ballots.is_duel[shown].all()
+    measure = "two-party margin" if duels else "the margin between the top two"
+    return [f"{heading}, by {measure}:", *tabulated(rows, left=["Lead", "80% range", "Chance"])]
+
+
+def _fields(forecast: Forecast) -> list[list[str]]:
+    """Everyone's figures in the races that a lead does not sum up, the most open first."""
+    election, ballots = forecast.election, forecast.posterior.ballots
+    crowded = [
+        race
+        for race, code in enumerate(election.races)
+        if not (ballots.is_duel[race] or election.unopposed(code, forecast.as_of))
     ]
+    ranked = np.array(crowded, dtype=int)[_chances(forecast)[crowded].max(axis=1).argsort()]
+    blocks = [
+        [
+            f"{election.race_name(ballots.codes[race])}, in full:",
+            *tabulated(_field(forecast, race), left=["Would sit with"]),
+        ]
+        for race in ranked[:MOST_FIELDS]
+    ]
+    if hidden := len(ranked[MOST_FIELDS:]):
+        more = wording.count(hidden, "more race")
+        blocks.append([f"--out and --json have everyone's figures in {more} of three or more."])
+    return blocks
+
+
+def _running(forecast: Forecast, race: int) -> list[int]:
+    """The places of a race's parties, largest first."""
+    shares = forecast.by_race("share")[race]
+    running = np.flatnonzero(np.isfinite(shares))
+    return sorted(running, key=lambda p: (forecast.election.sides[p] == OTHER, -shares[p]))
+
+
+def _field(forecast: Forecast, race: int) -> list[dict[str, str]]:
+    """A row for each of `_running`."""
+    election, ballots = forecast.election, forecast.posterior.ballots
+    code = ballots.codes[race]
+    share, low, high, win = (forecast.by_race(c)[race] for c in ("share", "q10", "q90", "win"))
+    wins_it = race != ballots.nation and election.counting.rule == "plurality"
+    chance = "Chance" if wins_it and not election.counting.needs else "Most votes"
+    rows = []
+    for party in _running(forecast, race):
+        side = election.sides[party]
+        candidate = election.candidate(code, side)
+        caucus = candidate.caucus if candidate else None
+        allies = election.parties[caucus].name if caucus in election.parties else "No party"
+        rows.append(
+            {
+                "": election.label(code, side),
+                "Share": percent(share[party]),
+                "80% range": percent_range(low[party], high[party]),
+                chance: wording.chance(win[party]),
+                "Would sit with": allies if caucus else "",
+            }
+        )
+    return rows
+
+
+def _first_round(forecast: Forecast) -> list[str]:
+    election, chances = forecast.election, forecast.rounds.set_index("party")
+    is_over = forecast.as_of > election.date
+    headings = {"outright": "Wins outright", "runoff": "In the runoff", "win": "Elected"}
+    if is_over or chances["outright"].max() < WORTH_NAMING:
+        del headings["outright"]
+    rows = [
+        row
+        | dict.fromkeys(("80% range", "Most votes") if is_over else (), "")
+        | {name: wording.chance(chances[key][election.sides[p]]) for key, name in headings.items()}
+        for p, row in zip(_running(forecast, 0), _field(forecast, 0), strict=True)
+    ]
+    heading = "as counted" if is_over else f"on {wording.day(election.date)}"
+    return [f"The first round, {heading}, in shares of the vote for these:", *tabulated(rows)]
+
+
+def _runoffs(forecast: Forecast) -> list[str]:
+    election, runoffs = forecast.election, forecast.runoffs
+    rows = []
+    for each in runoffs[runoffs["chance"] >= WORTH_NAMING].head(MOST_RUNOFFS).to_dict("records"):
+        names = [contender(election, each[role]) for role in ("party", "rival")]
+        mean, low, high = (wording.lead(2 * each[k] - 1, *names) for k in ("share", "q10", "q90"))
+        chance = wording.chance(max(each["win"], 1 - each["win"]))
+        rows.append(
+            {
+                "Pairing": " v ".join(names),
+                "Happens": wording.chance(each["chance"]),
+                "Lead": mean,
+                "80% range": f"{low} to {high}",
+                "Then wins": f"{names[each['win'] < 0.5]} {chance}",
+                "Polls": f"{each['polls']:,}",
+            }
+        )
+    if not rows:
+        return []
+    table = tabulated(rows, left=["Lead", "80% range", "Then wins"])
+    return [f"The runoff, on {wording.day(election.last_day)}:", *table]
