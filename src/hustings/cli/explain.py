@@ -37,7 +37,9 @@ def explain(
     ] = None,
     party: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Whose lead, or change, to explain. By default a leader's."),
+        typer.Option(
+            metavar="NAME", help="Whose lead, or change, to explain. By default a leader's."
+        ),
     ] = None,
     rival: Annotated[
         str | None,

@@ -75,7 +75,7 @@ def _heaviest(explanation: Explanation, top: int) -> list[str]:
         rows.append([poll["id"], *leads, weight, pull])
     is_duel = _is_duel(explanation.forecast, explanation.race)
     return [
-        f"The heaviest polls: {'two-party' if is_duel else 'that'} lead as published, and each "
+        f"The heaviest polls: {'two-party' if is_duel else 'the'} lead as published, and each "
         "adjustment, in points:",
         *aligned(rows, right=range(1, len(rows[0]))),
         "A pull is the weight times the gap from the fundamentals. Adjustments learned from other",
@@ -83,7 +83,9 @@ def _heaviest(explanation: Explanation, top: int) -> list[str]:
     ]
 
 
-def change(forecast: Forecast, since: str, race: str | None, party: str | None, top: int) -> Section:
+def change(
+    forecast: Forecast, since: str, race: str | None, party: str | None, top: int
+) -> Section:
     found, election = forecast.change(since, party=party), forecast.election
     labels = dict(zip(found.parts["part"], found.parts["label"], strict=True))
     if race is None:
