@@ -157,8 +157,8 @@ def test_one_race_has_one_chance(run):
     assert run("forecast", "mayor.toml", "--polls", "mayor.csv")[1].count(">99%") == 1
 
 
-def test_no_table_where_every_race_is_settled(run):
-    Path("mayor.toml").write_text(MAYOR + 'settled = "green"')
+def test_no_table_where_every_race_is_unopposed(run):
+    Path("mayor.toml").write_text(MAYOR + 'settled = "green"\nunopposed = true')
     assert run("forecast", "mayor.toml")[1].endswith("Okafor >99%, Lindqvist <1%.\n")
 
 
