@@ -37,6 +37,13 @@ def _within_the_whole(shares: dict[str, float]) -> dict[str, float]:
     return shares
 
 
+def _country_code(text: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", text):
+        raise ValueError('give its three-letter ISO code, such as "DEU" for Germany')
+    return text.upper()
+
+
+CountryCode = Annotated[str, AfterValidator(_country_code)]
 Prose = Annotated[str, AfterValidator(_without_controls)]
 Text = Annotated[str, Field(min_length=1, max_length=300), AfterValidator(_without_controls)]
 Share = Annotated[float, Field(gt=0, lt=1)]

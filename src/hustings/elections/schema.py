@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from hustings.elections.districts import MAX_SEATS
 from hustings.elections.fields import (
     OTHER,
+    CountryCode,
     Figure,
     Named,
     Prose,
@@ -55,6 +56,7 @@ RESERVED_KEYS = frozenset(
 
 
 Office = Literal["president", "senate", "house", "governor", "other"]
+Kind = Literal["local", "primary", "referendum", "national"]
 Points = Annotated[float, Field(ge=-100, le=100)]
 
 
@@ -179,7 +181,8 @@ class Election(Table):
     name: Text
     title: Text | None = None
     office: Office = "other"
-    kind: Literal["local", "primary", "referendum", "national"] | None = None
+    kind: Kind | None = None
+    country: CountryCode | None = None
     date: dt.date
     partition: bool = False
     dataset: Text | None = None

@@ -17,7 +17,7 @@ from hustings.model import Parameters, default_parameters
 from hustings.model.ignored import ignored_keys
 from hustings.model.posterior import observe
 from hustings.model.priors import Priors
-from hustings.model.vintage import vintage_names
+from hustings.model.vintage import kind_of, vintage_names
 from hustings.polls import Polls
 
 STALE_DAYS = 10
@@ -152,12 +152,29 @@ def of_file(election: Election, parameters: Parameters) -> list[str]:
 
 
 def borrowed_scales(election: Election, parameters: Parameters) -> list[str]:
-    if election.office != "other" or parameters.name not in vintage_names():
+    """Where the scales come from, for any contest but an American general election."""
+    kind, family = kind_of(election), parameters.name.partition("-")[0]
+    if kind is None or parameters.name not in vintage_names():
         return []
-    return [
-        "The size of polling error is borrowed from American general elections. "
-        "A primary, a referendum or a local race can miss by more."
-    ]
+    until = f" before {parameters.name.rpartition('-')[2]}" if parameters.known else ""
+    if family == "primary":
+        source = f"learned from American presidential primaries{until}."
+    elif family != "national":
+        source = (
+            "borrowed from American general elections. A local race can miss by more. For a "
+            "primary, a referendum or a national election, set `kind` in the election file."
+        )
+    elif kind != "national":
+        source = f"borrowed from national elections{until}. A {kind} vote can miss by more."
+    elif election.country in parameters.countries:
+        source = (
+            f"learned from national elections{until}, and drawn toward the record of this "
+            f"country, {election.country}."
+        )
+    else:
+        own = f" They include none in {election.country}." if election.country else ""
+        source = f"learned from national elections in many countries{until}.{own}"
+    return [f"The size of polling error is {source}"]
 
 
 def unknown_figures(election: Election, parameters: Parameters, as_of: dt.date) -> list[str]:

@@ -13,6 +13,7 @@ import numpy as np
 import tomli_w
 from pydantic import Field, ValidationError, model_validator
 
+from hustings.counting import SwingScales
 from hustings.elections.fields import Table
 from hustings.engine.arrays import Floats
 from hustings.errors import InputError, did_you_mean
@@ -175,6 +176,13 @@ class Polling(Table):
     source: str = ""
 
 
+class Country(Table):
+    """One country's own record, as factors on the sds of all countries together."""
+
+    error: PositiveScale = 1.0
+    walk: PositiveScale = 1.0
+
+
 class Parameters(Table):
     """The model's scales, with where they came from.
 
@@ -183,6 +191,7 @@ class Parameters(Table):
     `past_errors` is how the last election's polls missed in each race, and `pollsters` the house
     effect that each firm's record leads one to expect. Those two, and the tilts of populations,
     are toward the first of the parties `between`, and apply only to an election that has both.
+    `swing` is the noise of a parliament's districts, and `countries` is for `in_country`.
     """
 
     format: Literal[2] = 2
@@ -198,6 +207,8 @@ class Parameters(Table):
     similarity: Similarity
     offices: Offices
     polling: Polling
+    swing: SwingScales = SwingScales()
+    countries: dict[str, Country] = Field(default_factory=dict)
     uncertainty: dict[str, float] = Field(default_factory=dict)
     past_errors: dict[str, Effect] = Field(default_factory=dict)
     pollsters: dict[str, Effect] = Field(default_factory=dict)
@@ -213,6 +224,20 @@ class Parameters(Table):
         """The strengths, one for each of `sides`, that move the log-ratio of `between` by 1."""
         toward, away = self.between if self.between and {*self.between} <= {*sides} else ("", "")
         return np.array([(side == toward) / 2 - (side == away) / 2 for side in sides])
+
+    def in_country(self, country: str | None) -> Self:
+        """With the error and the walk of that country, if it has a record in `countries`.
+
+        The record is kept, with factors of 1, so that it is not applied twice.
+        """
+        if country not in self.countries:
+            return self
+        changes = {
+            f"{section}.{part}": factor * self.get(f"{section}.{part}")
+            for section, factor in self.countries[country]
+            for part in ("national", "similar", "race")
+        }
+        return self.replace(changes | {"countries": {country: Country()}})
 
     def get(self, name: str) -> float:
         """A number by its dotted name, such as "error.national"."""

@@ -87,26 +87,45 @@ class PartyLoadings:
         return self.own @ self.own.T
 
 
-def party_loadings(
-    election: Election, geometry: Geometry, levels: Floats, sized: Bools, fitted: Parties
-) -> PartyLoadings:
-    """`levels` are the (races, parties) rough shares, and `sized` those that are no guess."""
-    ballots, count = geometry.ballots, len(election.sides)
+def same_bloc(election: Election) -> Bools:
+    """(parties, parties)."""
+    blocs = [getattr(election.parties.get(side), "bloc", None) for side in election.sides]
+    return np.array([[bloc is not None and bloc == other for other in blocs] for bloc in blocs])
+
+
+def party_scales(levels: Floats, fitted: Parties) -> Floats:
+    """(races, parties) the w of each party, from its share."""
 
     def widening(shares: Floats) -> Floats:
         return np.asarray(((shares + fitted.floor) / (0.5 + fitted.floor)) ** -fitted.smallness)
 
     top = np.sort(levels, axis=1)[:, -2:]
     alone = widening(top / top.sum(axis=1, keepdims=True))
-    scales = widening(levels) / np.sqrt((alone**2).mean(axis=1, keepdims=True))
-    scales[ballots.is_duel[:, None] | ~(ballots.running & sized)] = 1.0
+    return np.asarray(widening(levels) / np.sqrt((alone**2).mean(axis=1, keepdims=True)))
 
-    blocs = [getattr(election.parties.get(side), "bloc", None) for side in election.sides]
-    together = np.array([[bloc is not None and bloc == other for other in blocs] for bloc in blocs])
+
+def strength_loadings(levels: Floats, scales: Floats, together: Bools, fitted: Parties) -> Floats:
+    """(races, parties, parties) each strength as a mix of one standard normal a party.
+
+    The mean of each bloc's normals, by share, is multiplied by `fitted.bloc`. That changes how its
+    parties move together, and leaves each one's own sd as it was.
+    """
     weights = together * levels[:, None, :]
     means = weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-12)
-    loadings = (np.eye(count) + (fitted.bloc - 1) * means) * scales[:, None, :]
-    loadings *= (scales / np.sqrt(2) / np.linalg.norm(loadings, axis=2))[..., None]
+    loadings = (np.eye(levels.shape[1]) + (fitted.bloc - 1) * means) * scales[:, None, :]
+    return np.asarray(
+        loadings * (scales / np.sqrt(2) / np.linalg.norm(loadings, axis=2))[..., None]
+    )
+
+
+def party_loadings(
+    election: Election, geometry: Geometry, levels: Floats, sized: Bools, fitted: Parties
+) -> PartyLoadings:
+    """`levels` are the (races, parties) rough shares, and `sized` those that are no guess."""
+    ballots, count = geometry.ballots, len(election.sides)
+    scales = party_scales(levels, fitted)
+    scales[ballots.is_duel[:, None] | ~(ballots.running & sized)] = 1.0
+    loadings = strength_loadings(levels, scales, same_bloc(election), fitted)
 
     # In this basis a race between the first two parties loads on one factor, which is quicker.
     basis = linalg.helmert(count, full=True)

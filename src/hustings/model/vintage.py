@@ -1,6 +1,7 @@
 """Finding parameters: a vintage that ships with the package, or a user's file."""
 
 import datetime as dt
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from hustings.elections import Election
+from hustings.elections.schema import Kind
 from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
 from hustings.model.parameters import FORMAT, Parameters, fault_in
@@ -17,6 +19,13 @@ STARTING = "starting"
 MAX_BYTES = 2_000_000
 # Seven and a half points of share. A judgement, not a fit.
 LOCAL_SWING = 0.3
+# The vintages of each kind of contest. Governors' races are the most like a local one.
+FAMILIES: dict[Kind, str] = {
+    "local": "us-governor",
+    "primary": "primary",
+    "referendum": "national",
+    "national": "national",
+}
 
 
 def vintage_names() -> list[str]:
@@ -32,13 +41,26 @@ def load_parameters(source: str | Path | Parameters) -> Parameters:
     return _read(Path(source))
 
 
-def default_parameters(election: Election, as_of: dt.date) -> Parameters:
-    """The election's own vintage, or else the latest for its office that was known on `as_of`.
+def kind_of(election: Election) -> Kind | None:
+    """The file's `kind`, or else what its counting rule implies. None for a US general election."""
+    counting = election.counting
+    if election.kind or election.office != "other":
+        return election.kind
+    if counting.is_parliament or counting.rule == "two-round":
+        return "national"
+    return "referendum" if counting.needs else "local"
 
-    An office without a history borrows the governors', whose races are the most independent.
+
+def default_parameters(election: Election, as_of: dt.date) -> Parameters:
+    """The election's own vintage, or else the latest for its kind that was known on `as_of`.
+
+    Before the first, an American office has the starting values, and a primary or another
+    country's election has that first vintage, with hindsight.
     """
-    office = "governor" if election.office == "other" else election.office
-    names = [name for name in vintage_names() if f"-{office}-" in name][::-1]
+    kind = kind_of(election)
+    family = FAMILIES[kind] if kind else f"us-{election.office}"
+    names = [name for name in vintage_names() if re.fullmatch(rf"{family}-\d+", name)][::-1]
+    earliest = STARTING if family.startswith("us-") else names[-1]
     if election.parameters is not None:
         if election.parameters not in vintage_names():
             raise InputError(
@@ -48,14 +70,15 @@ def default_parameters(election: Election, as_of: dt.date) -> Parameters:
             )
         names.insert(0, election.parameters)
     vintages = (_builtin(name) for name in names)
-    chosen = next((v for v in vintages if (v.known or as_of) <= as_of), _builtin(STARTING))
-    if election.office == "other":
-        # Records from statewide American races say nothing of a local or foreign one.
+    chosen = next((v for v in vintages if (v.known or as_of) <= as_of), _builtin(earliest))
+    if kind and not chosen.name.startswith(("national-", "primary-")):
+        # Records from statewide American races say nothing of a local one.
         # Nor is its overall vote as sure to be even as the American House vote.
         return chosen.replace(
             {"pollsters": {}, "past_errors": {}, "fundamentals.national": LOCAL_SWING}
         )
-    return chosen
+    # A country's record is that of its national elections.
+    return chosen.in_country(election.country if kind == "national" else None)
 
 
 @cache

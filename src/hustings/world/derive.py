@@ -47,6 +47,7 @@ def derive_election(office: str, year: int) -> Election:
             "name": facts.name,
             "title": facts.title,
             "kind": "national",
+            "country": facts.code,
             "date": facts.date,
             "dataset": facts.name,
             "credits": facts.credits,

@@ -20,6 +20,7 @@ class Facts(Table):
 
     Attributes:
         country: The two letters that its name begins with.
+        code: The country's three-letter ISO code.
         previous: The day of the election before. By default, that of the one above it.
         polls: The reader of its surveys.
         parties: Those that the polls report, as an election file gives them. By default, all.
@@ -34,6 +35,7 @@ class Facts(Table):
 
     name: str
     country: str
+    code: str
     title: str
     date: dt.date
     previous: dt.date

@@ -161,6 +161,7 @@ def _past(
             "name": " ".join(filter(None, [series.label, state, day])),
             "date": dt.date.fromisoformat(day),
             "kind": "national",
+            "country": series.country,
             "parties": {
                 key: {
                     "name": key,

@@ -208,11 +208,11 @@ def _finish(
     if history.nation is not None:
         years = history.nation.index
         changes["nation.source"] = f"Regression on the national vote, {years[0]}-{years[-1]}"
-    return Parameters.model_validate(_rounded(parameters.replace(values | changes).model_dump()))
+    return Parameters.model_validate(rounded(parameters.replace(values | changes).model_dump()))
 
 
-def _rounded(document: Any) -> Any:
+def rounded(document: Any) -> Any:
     """Four figures are more than the data holds, and keep the files the same across machines."""
     if isinstance(document, dict):
-        return {key: _rounded(value) for key, value in document.items()}
+        return {key: rounded(value) for key, value in document.items()}
     return float(f"{document:.4g}") if isinstance(document, float) else document

@@ -1,0 +1,194 @@
+"""Past forecasts of one race, repeated under other parameters a thousand at a time.
+
+Solving each again would take minutes for one trial of the parameters. So stage one, the polls'
+evidence, is held as it was found, and stage two of `model.posterior` is done on stacked arrays. In
+one race without a lean, every covariance is a multiple of the parties' own:
+
+    opinion = f² P + newcomers,    error = e² P,    drift = days w² P
+
+What is scored is the log-ratio of the votes of two sets of parties, such as one against all others.
+"""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy.special import logsumexp, ndtr
+
+from hustings import engine
+from hustings.elections import Election
+from hustings.engine.arrays import Bools, Floats
+from hustings.model import Parameters
+from hustings.model.observations import Observations
+from hustings.model.parties import party_scales, same_bloc, strength_loadings
+from hustings.model.priors import USUAL_UNDECIDED, priors_for
+
+# These leave only the newcomers' part of the prior, and the last result at its full weight.
+BARE_PRIOR = {
+    **{f"fundamentals.{key}": 0.0 for key in ("national", "similar", "together", "no_lean")},
+    "fundamentals.race": 1e-4,
+    "nation.last": 1.0,
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What no parameter of stage two changes about one forecast, or about a stack of them.
+
+    Attributes:
+        precision, vector: (parties, parties) and (parties,), the evidence about the strengths.
+        levels: (parties,) the rough shares.
+        scaled: (parties,) whether its scale follows its size.
+        together: (parties, parties) whether two are in one bloc.
+        known: (parties,) false for a newcomer.
+        strengths: (parties,) as expected. A newcomer's is against all the known parties together.
+        newcomers: (parties, parties) the prior covariance that newcomers add.
+        has_last: Whether the election file gives the last result.
+        undecided: The square of the undecided share, less that of the usual one.
+        horizon: Days from the latest poll to the vote.
+    """
+
+    precision: Floats
+    vector: Floats
+    levels: Floats
+    scaled: Bools
+    together: Bools
+    known: Bools
+    strengths: Floats
+    newcomers: Floats
+    has_last: Bools
+    undecided: Floats
+    horizon: Floats
+
+
+def trial_of(observed: Observations, election: Election, as_of: dt.date) -> Trial:
+    """From stage one of `election`, or of one that differs from it only in `last` and `bloc`."""
+    parameters = observed.priors.parameters.replace(BARE_PRIOR)
+    priors = priors_for(election, parameters, as_of, observed.sample)
+    evidence, size = observed.fit.evidence, len(election.sides) - 1
+    ratios = np.hstack([np.eye(size), -np.ones((size, 1))])
+    known, strengths = priors.expectation.known[0], priors.expectation.strengths[0]
+    return Trial(
+        precision=ratios.T @ evidence.precision[:size, :size] @ ratios,
+        vector=ratios.T @ evidence.vector[:size],
+        levels=priors.parties.levels[0],
+        scaled=(known | np.isfinite(observed.sample.recent[0])) & (size > 1),
+        together=same_bloc(election),
+        known=known,
+        strengths=strengths - ~known * logsumexp(strengths[known]),
+        newcomers=np.pad(priors.covariance[:size, :size], (0, 1)),
+        has_last=np.array(sum(bool(party.last) for party in election.parties.values()) > 1),
+        undecided=np.maximum(priors.undecided[0] ** 2 - USUAL_UNDECIDED**2, 0),
+        horizon=np.array(observed.sample.horizon),
+    )
+
+
+@dataclass(frozen=True)
+class Question:
+    """The log-ratio of the votes of the parties `one` and `other`, each (parties,), as it came."""
+
+    one: Bools
+    other: Bools
+    answer: float
+    weight: float
+
+
+class Trials:
+    """Forecasts, each with its questions. Results have an entry a question, in the order given."""
+
+    def __init__(self, asked: Sequence[tuple[Trial, Sequence[Question]]]) -> None:
+        by_size: dict[int, list[int]] = defaultdict(list)
+        for place, (trial, _) in enumerate(asked):
+            by_size[len(trial.levels)].append(place)
+        self.trial = np.repeat(np.arange(len(asked)), [len(each) for _, each in asked])
+        questions = [question for _, each in asked for question in each]
+        self.answers = np.array([question.answer for question in questions])
+        self.weights = np.array([question.weight for question in questions])
+        self._stacks = []
+        for places in by_size.values():
+            parts = ([getattr(asked[at][0], part.name) for at in places] for part in fields(Trial))
+            own = np.flatnonzero(np.isin(self.trial, places))
+            sets = np.array([[questions[at].one, questions[at].other] for at in own])
+            rows = np.searchsorted(places, self.trial[own])
+            self._stacks.append((Trial(*map(np.array, parts)), own, rows, sets.swapaxes(0, 1)))
+
+    def predictions(self, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
+        """The weights, means and sds of a normal mixture, each (components, questions)."""
+        count = len(engine.scale_mixture(parameters.error.tail)[0])
+        weights, means, variances = np.zeros((3, count, len(self.answers)))
+        for stack, own, rows, sets in self._stacks:
+            chances, mean, covariance = opinion(stack, parameters)
+            weights[:, own] = chances[:, rows]
+            means[:, own], variances[:, own] = _log_ratio(mean[:, rows], covariance[:, rows], sets)
+        return weights, means, np.sqrt(variances)
+
+    def log_scores(self, parameters: Parameters) -> Floats:
+        """The log density of each answer, times its weight."""
+        weights, means, sds = self.predictions(parameters)
+        logs = -(((self.answers - means) / sds) ** 2) / 2 - np.log(sds)
+        return np.asarray(self.weights * logsumexp(logs, axis=0, b=weights))
+
+    def ranks(self, parameters: Parameters) -> Floats:
+        """The chance that was given to anything less than each answer."""
+        weights, means, sds = self.predictions(parameters)
+        return np.asarray((weights * ndtr((self.answers - means) / sds)).sum(axis=0))
+
+
+def opinion(stack: Trial, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
+    """Election-day strengths: weights, means and covariances, each (components, trials, ...)."""
+    fitted, error, walk = parameters.fundamentals, parameters.error, parameters.walk
+    levels, size = stack.levels, stack.levels.shape[1]
+    scales = np.where(stack.scaled, party_scales(levels, parameters.parties), 1.0)
+    loadings = strength_loadings(levels, scales, stack.together, parameters.parties)
+    parties = loadings @ loadings.swapaxes(1, 2)
+
+    tails, prior_weights = engine.scale_mixture(error.tail)
+    further = tails[:, None] ** 2 - 1
+    before = fitted.variance + fitted.together**2 + fitted.no_lean**2 * ~stack.has_last
+    before = before + further * fitted.national**2
+    missed = error.variance + further * error.national**2
+    missed = missed + (walk.variance + further * walk.national**2) * walk.elapsed(stack.horizon)
+    prior = before[..., None, None] * parties + stack.newcomers
+    target = prior + missed[..., None, None] * parties
+
+    last = parameters.nation.last * stack.strengths
+    whole = np.log((np.exp(last) * stack.known).sum(axis=1, keepdims=True))
+    mean = np.where(stack.known, last, stack.strengths + whole)
+    polled = mean + error.size_slope * np.log(levels + parameters.parties.floor)
+    surprise = stack.vector - _times(stack.precision, polled)
+    system = np.eye(size) + stack.precision @ target
+    inverse = np.linalg.inv(system)
+    pull = _times(inverse, surprise)
+    logs = ((_times(target, pull) * surprise).sum(axis=-1) - np.linalg.slogdet(system)[1]) / 2
+    weights = prior_weights[:, None] * np.exp(logs - logs.max(axis=0))
+
+    late = parameters.polling.undecided**2 * stack.undecided
+    covariance = prior - prior @ inverse @ stack.precision @ prior + late[:, None, None] * parties
+    centring = _centring(levels, np.tensordot(prior_weights, covariance, axes=1))
+    return weights / weights.sum(axis=0), mean + centring + _times(prior, pull), covariance
+
+
+def _centring(levels: Floats, covariance: Floats) -> Floats:
+    """As `Posterior.centring`."""
+    with_all = _times(covariance, levels)
+    variance = np.diagonal(covariance, axis1=1, axis2=2) - 2 * with_all
+    variance = variance + (with_all * levels).sum(axis=1, keepdims=True)
+    in_top_two = levels >= np.sort(levels, axis=1)[:, -2:-1]
+    return np.asarray(-np.maximum(variance - (variance * in_top_two).max(axis=1)[:, None], 0) / 2)
+
+
+def _log_ratio(mean: Floats, covariance: Floats, sets: Bools) -> tuple[Floats, Floats]:
+    """The mean, to second order, and the variance of the log-ratio of two `sets`' votes."""
+    odds = np.exp(mean) * sets[:, None]
+    totals = odds.sum(axis=-1)
+    slopes = odds / totals[..., None]
+    spread = _times(covariance, slopes)
+    curve = (slopes * (np.diagonal(covariance, axis1=-2, axis2=-1) - spread)).sum(axis=-1)
+    one, other = np.log(totals) + curve / 2
+    return one - other, ((slopes[0] - slopes[1]) * (spread[0] - spread[1])).sum(axis=-1)
+
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
