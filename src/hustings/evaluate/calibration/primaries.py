@@ -123,7 +123,7 @@ def learn_primaries(
 
 
 def early_walk(start: Parameters) -> Belief:
-    """The daily walk of the six leading Democrats in the national polls of the year to late 2019."""
+    """The daily walk of the six leading Democrats in the national polls of 2019."""
     rows = pd.read_csv(catalogue.path(EARLY_POLLS)).query("party == 'DEM' and state.isna()")
     shares = rows.pivot_table(index="question_id", columns="answer", values="pct")
     shares = shares[shares.sum().nlargest(EARLY_CANDIDATES).index]
