@@ -83,8 +83,13 @@ def show_forecast(
         list[str] | None,
         typer.Option(
             metavar="RACE=PARTY",
-            help="A what-if: PA=rep, US=dem:52, WI=dem:48..50 or miss=rep:3. Repeatable.",
+            help="A what-if: PA=rep, US=dem:52, WI=dem:48..50, miss=rep:3, or for a threshold "
+            "fdp=misses. Repeatable.",
         ),
+    ] = None,
+    coalition: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A+B", help="Also give these parties' chance together. Repeatable."),
     ] = None,
     parameters: ParametersOption = None,
     seed: SeedOption = 0,
@@ -98,9 +103,11 @@ def show_forecast(
 ) -> None:
     """Forecast an election: every race's vote and win chance, and the overall outcome."""
     from hustings.cli.terminal import forecast_lines
-    from hustings.forecasts import exports, parse_given
+    from hustings.forecasts import coalitions, exports, parse_given
 
     result = make_forecast(election, polls, options, as_of=as_of, parameters=parameters, seed=seed)
+    if coalition:
+        result = result.refitted(election=coalitions.with_coalitions(result.election, coalition))
     if given:
         result = result.given(parse_given(result.election, given))
     text = exports.json_text(result) if as_json else "\n".join([*forecast_lines(result), ""])

@@ -38,9 +38,13 @@ class DistrictDraws:
 
 @dataclass(frozen=True)
 class SeatDraws:
-    """`seats[draw, party]` and who `qualifies` for list seats, ordered as `election.seated`."""
+    """Arrays by `[draw, party]`, in the order of `election.seated`.
+
+    A party `clears` the threshold by its vote, and `qualifies` for list seats by that or a waiver.
+    """
 
     seats: Ints
+    clears: Flags
     qualifies: Flags
     districts: DistrictDraws | None
 
@@ -65,7 +69,8 @@ def draw_seats(
             wins[list_keys(election).index(key), 0] = won.sum(axis=1)
     over = over_threshold(thresholds(election), votes.sum(axis=1))
     seats, qualifies = house_seats(counting, votes, wins, over)
-    return SeatDraws(with_held(election, seats), by_holder(election, qualifies) > 0, districts)
+    clears, qualifies = (by_holder(election, flags) > 0 for flags in (over, qualifies))
+    return SeatDraws(with_held(election, seats), clears, qualifies, districts)
 
 
 def _draw_districts(

@@ -13,6 +13,7 @@ the vote that was drawn. A list that polls do not report has noise in place of a
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -70,13 +71,17 @@ class Noise:
     """
 
     def __init__(self, rng: np.random.Generator, most: int) -> None:
-        self._rng = rng
-        series = rng.logistic(size=most + SPARE_NOISE).astype(np.float32)
-        self._series: Floats = (series - series.mean()) / series.std()
+        self._rng, self._series = rng, _logistic_series(most + SPARE_NOISE)
 
     def __call__(self, *shape: int) -> Floats:
         start = int(self._rng.integers(SPARE_NOISE))
         return self._series[start : start + int(np.prod(shape))].reshape(shape)
+
+
+@lru_cache(maxsize=1)
+def _logistic_series(length: int) -> Floats:
+    series = np.random.default_rng(0).logistic(size=length).astype(np.float32)
+    return np.asarray((series - series.mean()) / series.std())
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ The last two lists are always `other`, which is a lone candidate, and the pooled
 
 import numpy as np
 
-from hustings.counting.ballots import Ballots, areas_of, list_keys, polled_as
+from hustings.counting.ballots import Ballots, areas_of, list_keys
 from hustings.counting.methods import Divisors, Flags, Floats, Ints, apportion, first_largest
 from hustings.elections import Election
 from hustings.elections.rules import Counting
@@ -19,12 +19,7 @@ UNCOMPENSATED = 3
 
 def thresholds(election: Election) -> Floats:
     """The share of the national vote that each list needs. `other` never has enough."""
-    counting = election.counting
-    own = counting.thresholds
-    needed = [
-        own.get(key, own.get(polled_as(election, key), counting.threshold))
-        for key in list_keys(election)[:LONE]
-    ]
+    needed = map(election.counting.threshold_of, list_keys(election)[:LONE])
     return np.array([*needed, np.inf, np.inf])
 
 

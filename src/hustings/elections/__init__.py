@@ -2,6 +2,7 @@
 
 from hustings.elections.counting import (
     count_seats,
+    house_size,
     outcomes,
     possible_outcomes,
     seats_at_stake,
@@ -23,6 +24,7 @@ __all__ = [
     "election_toml",
     "find_party",
     "find_race",
+    "house_size",
     "known_on",
     "load_election",
     "outcomes",

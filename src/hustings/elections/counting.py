@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hustings.elections.fields import OTHER
 from hustings.elections.schema import Election
 
 TIE = "tie"
@@ -37,6 +38,8 @@ def count_seats(election: Election, shares: ArrayLike) -> NDArray[np.int64]:
     >>> count_seats(load_election("us-president-2020"), [[[0.6, 0.4]] * 56])
     array([[538,   0]])
     """
+    if election.counting.is_parliament:
+        raise ValueError("a parliament's seats do not go by races; see hustings.counting")
     shares, sides = np.array(shares, dtype=float), election.sides
     given = sides if shares.shape[-1] == len(sides) else election.main_parties
     if shares.shape[-2:] != (len(election.races), len(given)):
@@ -65,6 +68,13 @@ def seats_won(election: Election, winners: NDArray[np.integer[Any]]) -> NDArray[
     return np.asarray(seats.astype(np.int64) + at_stake[:, -1].sum(axis=0) + _held(election))
 
 
+def house_size(election: Election, seats: ArrayLike) -> NDArray[np.int64]:
+    """The size of the body in each draw of `seats[draw, party]`, which overhang can change."""
+    if not election.counting.can_grow:
+        return np.full(np.shape(seats)[:-1], election.total_seats)
+    return np.asarray(np.sum(seats, axis=-1) + election.counting.held.get(NOBODY, 0))
+
+
 def outcomes(
     election: Election, seats: ArrayLike, *, president: ArrayLike | None = None
 ) -> NDArray[np.str_]:
@@ -72,13 +82,18 @@ def outcomes(
 
     More than half of all seats wins, and so does exactly half with the tie-break. Where that goes
     to the president, `president` is the party's key, or one label for each draw. Exactly half for
-    a party that might yet get the tie-break is "tie". Anything else is "none".
+    a party that might yet get the tie-break is "tie". Anything else is "none". A parliament's
+    seats are those of `election.seated`, and it has no tie.
 
     >>> from hustings.elections import load_election
     >>> outcomes(load_election("us-president-2020"), [[270, 268], [269, 269]]).tolist()
     ['dem', 'tie']
     """
-    surplus = 2 * np.asarray(seats) - election.total_seats
+    surplus = 2 * np.asarray(seats) - house_size(election, seats)[..., None]
+    if election.counting.is_parliament:
+        wins = (surplus > 0) & (np.array(election.seated) != OTHER)
+        labels = np.array([NOBODY, *election.seated])
+        return np.asarray(labels[wins @ np.arange(1, len(labels))])
     sides = election.sides if surplus.shape[-1] == len(election.sides) else election.main_parties
     rule = election.counting.tie_break
     breaker = np.asarray(president if rule == "president" and president is not None else rule or "")
@@ -96,6 +111,11 @@ def possible_outcomes(election: Election) -> list[str]:
     >>> possible_outcomes(load_election("us-president-2020"))
     ['dem', 'rep', 'tie']
     """
+    if (counting := election.counting).is_parliament:
+        lone = (row.top_other or row.settled == OTHER for row in counting.districts.values())
+        has_other = any(lone) or OTHER in (*counting.held, *counting.assumed_wins)
+        holders = [key for key in election.seated if key != OTHER]
+        return [*holders, *([OTHER] if has_other else []), NOBODY]
     at_stake, held = seats_at_stake(election), _held(election)
     can_hold = at_stake.any(axis=(0, 1)) | (held > 0)
     holders = [

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from hustings.elections.districts import MAX_DISTRICTS, MAX_SEATS, District, PartyList
-from hustings.elections.fields import Figure, Share, Table, Text
+from hustings.elections.fields import OTHER, Figure, Share, Table, Text
 
 DAYS_TO_RUNOFF = 14
 MAX_LISTS = 60
@@ -115,6 +115,12 @@ class Counting(Table):
     def can_grow(self) -> bool:
         """Whether overhang can enlarge the house."""
         return self.overhang not in ("absorbed", "removed")
+
+    def threshold_of(self, key: str) -> float:
+        """The share of the national vote that a party or list needs, or 0."""
+        within = self.lists[key].within if key in self.lists else key
+        usual = self.thresholds.get(within, self.threshold)
+        return 0.0 if key == OTHER else self.thresholds.get(key, usual)
 
     @field_validator("rule", "method", "levelling_method", mode="before")
     @classmethod

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_ndtr, logit, ndtri_exp
 
+from hustings.counting import SeatDraws, draw_seats
 from hustings.elections import OTHER, Election, outcomes, seats_won
 from hustings.engine.arrays import Floats, Ints
 from hustings.forecasts import rounds
@@ -15,6 +16,8 @@ from hustings.model.priors import Priors
 
 # A log-ratio so large that the share is 1 to rounding.
 CERTAIN = 50.0
+# Keeps the districts' noise apart from all else that is drawn from the same seed.
+DISTRICT_STREAM = 650
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +74,16 @@ class Draws:
         return rounds.runoff(self.priors, self.ratios, self.seed)
 
     @cached_property
+    def counted(self) -> SeatDraws:
+        """The count of each draw of a parliament, with its thresholds and districts."""
+        random = np.random.default_rng([self.seed, DISTRICT_STREAM])
+        return draw_seats(self.election, self.shares, self.priors.parameters.swing, random)
+
+    @cached_property
     def seats(self) -> Ints:
-        """(draws, parties), with the seats that were not up for election."""
+        """(draws, parties) in the order of `Election.seated`, with seats not up for election."""
+        if self.election.counting.is_parliament:
+            return self.counted.seats.astype(np.int64)
         if self.election.counting.rule == "two-round":
             return seats_won(self.election, self.runoff.winner[:, None])
         return seats_won(self.election, self.winner[:, :-1])

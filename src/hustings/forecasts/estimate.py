@@ -13,7 +13,15 @@ from hustings.elections import NATION, OTHER, Election, find_party, find_race
 from hustings.engine.arrays import Floats
 from hustings.engine.mixture import mirrored_normals
 from hustings.errors import InputError
-from hustings.forecasts import caveats, sentences, summaries, trends, what_if
+from hustings.forecasts import (
+    caveats,
+    coalitions,
+    parliament,
+    sentences,
+    summaries,
+    trends,
+    what_if,
+)
 from hustings.forecasts.contrast import Contrast, Contrasts
 from hustings.forecasts.draws import Draws
 from hustings.forecasts.rounds import Runoff, candidate_table, pairing_table
@@ -114,7 +122,11 @@ class Estimate:
 
     @cached_property
     def outcome(self) -> pd.DataFrame:
-        """A row for each outcome: its chance `win`, and a party's mean `seats` with quantiles."""
+        """A row for each outcome: its chance `win`, and a party's mean `seats` with quantiles.
+
+        In a parliament `win` is a majority alone. There are also the chances that the party is
+        the `largest`, that it clears the `threshold`, and that it `qualifies` by that or a waiver.
+        """
         if self.published:
             return self.published.outcome
         return summaries.overall_table(self.joint, self._exact)
@@ -123,6 +135,25 @@ class Estimate:
     def seats(self) -> pd.DataFrame:
         """The distribution of each party's seats or electors: `party`, `seats`, `chance`."""
         return summaries.seat_table(self.joint)
+
+    @cached_property
+    def house(self) -> dict[str, float]:
+        """The mean number of `seats` in the whole body, with quantiles. Overhang makes it vary."""
+        return parliament.house_figures(self.joint)
+
+    @cached_property
+    def coalitions(self) -> pd.DataFrame:
+        """Each named `coalition`'s chance of a `majority`, and its mean `seats` with quantiles."""
+        return coalitions.coalition_table(self.joint, self.election.coalitions)
+
+    @cached_property
+    def districts(self) -> pd.DataFrame:
+        """A row for each `list` in each of a parliament's districts, the likeliest winner first.
+
+        `win` is its chance of a seat there, and `seats` their mean, both before any levelling.
+        `share`, `q10` and `q90` are of the district's vote, or of its first votes.
+        """
+        return parliament.district_table(self.joint)
 
     @cached_property
     def tipping_points(self) -> pd.DataFrame:

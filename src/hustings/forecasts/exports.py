@@ -46,6 +46,7 @@ def summary(forecast: Estimate) -> dict[str, Any]:
         "races": records(forecast.races),
         "tipping_points": records(tipping[tipping["chance"] > 0]),
         **{name: records(table) for name, table in _rule_tables(forecast).items()},
+        **({"house": forecast.house} if forecast.election.counting.is_parliament else {}),
         "split": forecast.split,
         "view": forecast.view,
         "parameters": forecast.parameters.name,
@@ -57,9 +58,14 @@ def summary(forecast: Estimate) -> dict[str, Any]:
 
 def _rule_tables(forecast: Estimate) -> dict[str, pd.DataFrame]:
     """The tables that only some counting rules have."""
-    if forecast.election.counting.rule == "two-round":
-        return {"rounds": forecast.rounds, "runoffs": forecast.runoffs}
-    return {}
+    election, counting = forecast.election, forecast.election.counting
+    wanted = {
+        "rounds": counting.rule == "two-round",
+        "runoffs": counting.rule == "two-round",
+        "coalitions": counting.is_parliament or election.coalitions,
+        "districts": counting.districts,
+    }
+    return {name: getattr(forecast, name) for name, has in wanted.items() if has}
 
 
 def json_text(forecast: Estimate) -> str:
@@ -123,16 +129,19 @@ def data_tree(forecast: Estimate) -> "xarray.DataTree":
     except ImportError:
         raise InputError("Draws for ArviZ need xarray: install hustings[arviz].") from None
     order, joint = _shuffle(forecast), forecast.joint
+    # A list that polls count under `other` has seats, but no share of its own.
+    unpolled = len(forecast.election.seated) - len(forecast.election.sides)
+    shares = np.pad(joint.shares[order], ((0, 0), (0, 0), (0, unpolled)), constant_values=np.nan)
     posterior = xarray.Dataset(
         {
-            "share": (("chain", "draw", "race", "party"), joint.shares[order][None]),
+            "share": (("chain", "draw", "race", "party"), shares[None]),
             "seats": (("chain", "draw", "party"), joint.seats[order][None]),
         },
         coords={
             "chain": [0],
             "draw": np.arange(len(order)),
             "race": [*forecast.election.races, NATION],
-            "party": list(forecast.election.sides),
+            "party": list(forecast.election.seated),
         },
         attrs={"election": forecast.election.name, "as_of": forecast.as_of.isoformat()},
     )

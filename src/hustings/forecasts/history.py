@@ -37,12 +37,19 @@ def rewound(forecast: AnyEstimate, day: dt.date) -> AnyEstimate:
     return forecast.refitted(polls=polls, as_of=day, parameters=parameters)
 
 
+def lightened(forecast: AnyEstimate) -> AnyEstimate:
+    """The forecast with only as many draws as it takes to see how it moves."""
+    election = forecast.election
+    enough = max(DRAWN_SHARES // len(election.races), MIN_DRAWS)
+    if election.counting.districts:
+        enough = min(DRAWN_SHARES // len(election.counting.districts), MIN_DRAWS)
+    return forecast.refitted(draw_count=min(enough, forecast.draw_count))
+
+
 def history_table(forecast: Estimate, days: int, step: int) -> pd.DataFrame:
     if not (0 <= days <= MAX_DAYS and step >= 1):
         raise InputError(f"days must be from 0 to {MAX_DAYS:,}, and step 1 or more.")
-    enough = max(DRAWN_SHARES // len(forecast.election.races), MIN_DRAWS)
-    light = forecast.refitted(draw_count=min(enough, forecast.draw_count))
-    outcomes = {}
+    light, outcomes = lightened(forecast), {}
     for back in reversed(range(0, days + 1, step)):
         day = forecast.as_of - dt.timedelta(days=back)
         outcomes[pd.Timestamp(day)] = (rewound(light, day) if back else forecast).outcome

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from hustings.errors import InputError
-from hustings.forecasts import display, explain, exports, history, saving, trends, what_if
+from hustings.forecasts import (
+    coalitions,
+    display,
+    explain,
+    exports,
+    history,
+    saving,
+    trends,
+    what_if,
+)
 from hustings.forecasts.dates import parse_day
 from hustings.forecasts.estimate import Estimate
 from hustings.forecasts.explain import Change, Explanation
@@ -69,7 +78,8 @@ class Forecast(Estimate):
             conditions: By race: a winner (`"rep"`, `"Trump"`), a share (`0.52`), a range
                 (`(0.48, 0.5)`, with None for an open end), or a party with a share or range
                 (`("rep", 0.52)`). A share without a party is the first party's. Texts such as
-                `"PA=rep"` and the result of `parse_given` also serve.
+                `"PA=rep"` and the result of `parse_given` also serve. By party, in a parliament:
+                `"misses"` or `"clears"` the threshold.
             miss: A party and the margin, or range, by which it beats its polls: `("rep", 0.03)`.
         """
         added = what_if.read_given(self.election, conditions, miss)
@@ -79,6 +89,11 @@ class Forecast(Estimate):
         supposed = replace(self, conditions=every, published=None, parent=self.unconditioned)
         supposed.scenario  # noqa: B018  (an impossible what-if is refused here, not on first use)
         return supposed
+
+    def coalition(self, parties: str | Iterable[str]) -> "pd.Series[Any]":
+        """The row that `coalitions` would have for any parties, as a list or as `"a+b"`."""
+        keys = coalitions.members(self.election, parties)
+        return coalitions.coalition_table(self.joint, {"+".join(keys): keys}).iloc[0].rename(None)
 
     def without(self, *, polls: Iterable[str] = (), pollsters: Iterable[str] = ()) -> Self:
         """The forecast fitted again without some polls, by `id`, or some pollsters, by name."""

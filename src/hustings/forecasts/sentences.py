@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from hustings import wording
-from hustings.elections import NATION, Election
+from hustings.elections import NATION, OTHER, Election
 from hustings.elections.schema import ONLY_RACE
 from hustings.forecasts.contrast import Contrast
 
@@ -27,6 +27,8 @@ def contender(election: Election, side: str) -> str:
 
 
 def headline(election: Election, outcome: pd.DataFrame) -> str:
+    if election.counting.is_parliament:
+        return _parliament_headline(election, outcome)
     sides = outcome[outcome["party"].isin(election.sides)]
     if not election.counting.control:
         expected = [
@@ -48,6 +50,22 @@ def headline(election: Election, outcome: pd.DataFrame) -> str:
     ]
     prize = f" {election.counting.body}" if election.counting.body else ""
     return f"Chance of winning{prize}: {', '.join(chances)}."
+
+
+def _parliament_headline(election: Election, outcome: pd.DataFrame) -> str:
+    parties = outcome[outcome["party"].isin(set(election.seated) - {OTHER})]
+
+    def chances(column: str, fewest: int) -> list[str]:
+        ranked = parties.sort_values([column, "seats"], ascending=False, kind="stable")
+        ranked = ranked.head(max((ranked[column] >= WORTH_NAMING).sum(), fewest))
+        named = zip(ranked["party"], ranked[column], strict=True)
+        return [f"{contender(election, party)} {wording.chance(each)}" for party, each in named]
+
+    nobody = f"no party {wording.chance(1 - parties['win'].sum())}"
+    return (
+        f"Chance of the most seats: {', '.join(chances('largest', 2))}. "
+        f"Chance of a majority alone: {', '.join([*chances('win', 0), nobody])}."
+    )
 
 
 def listed(items: Sequence[str], *, most: int = 10, last: str = " and ") -> str:

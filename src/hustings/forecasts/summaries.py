@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from hustings.elections import (
     NATION,
+    OTHER,
     Election,
     outcomes,
     possible_outcomes,
@@ -14,6 +15,7 @@ from hustings.elections import (
 )
 from hustings.engine.arrays import Floats, Ints
 from hustings.engine.mixture import Mixture
+from hustings.forecasts import parliament
 from hustings.forecasts.draws import Draws, handicaps
 from hustings.model import shares
 from hustings.model.shares import LEVELS, Duels
@@ -47,9 +49,16 @@ def race_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
             "win": wins[race, party],
             **dict(zip(shares.COLUMNS, columns[:, race, party], strict=True)),
             "name": [election.race_name(code) for code, _ in rows],
-            "seats": [election.races[code].seats if code != NATION else 0 for code, _ in rows],
+            "seats": [_seats_of(election, code) for code, _ in rows],
         }
     )
+
+
+def _seats_of(election: Election, race: str) -> int:
+    """A parliament's regions fill no seats by themselves."""
+    if race != NATION and not election.counting.is_parliament:
+        return election.races[race].seats
+    return election.total_seats if list(election.races) == [race] else 0
 
 
 def _exact(draws: Draws, opinion: Mixture | None) -> tuple[Duels, Ints]:
@@ -75,18 +84,28 @@ def _chances(draws: Draws, opinion: Mixture | None, handicap: Floats) -> Floats:
 
 def outcome_table(election: Election, seats: Ints, winners: NDArray[np.str_]) -> pd.DataFrame:
     """A row for each outcome, from (draws, parties) seats and the outcome of each draw."""
-    labels, control = possible_outcomes(election), election.counting.control
+    labels, control = _listed(election, seats), election.counting.control
     wins = [(winners == label).mean() if control else np.nan for label in labels]
     quantiles = np.quantile(seats, list(LEVELS.values()), axis=0, method="inverted_cdf")
     by_party = {"seats": seats.mean(axis=0), **dict(zip(LEVELS, quantiles, strict=True))}
-    figures = pd.DataFrame(by_party, index=list(election.sides), dtype=float)
+    figures = pd.DataFrame(by_party, index=list(election.seated), dtype=float)
     return pd.DataFrame({"party": labels, "win": wins}).join(figures, on="party")
+
+
+def _listed(election: Election, seats: Ints) -> list[str]:
+    """The possible outcomes, and `other` if it was left a seat that no list could take."""
+    labels = possible_outcomes(election)
+    if OTHER in {*election.seated} - {*labels} and seats[:, election.seated.index(OTHER)].any():
+        labels.insert(-1, OTHER)
+    return labels
 
 
 def overall_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
     """`outcome_table`, with the figures of `expected`."""
     election = draws.election
     table = outcome_table(election, draws.seats, draws.outcome)
+    if election.counting.is_parliament:
+        return table.join(parliament.party_chances(draws), on="party")
     if _is_one_race(election):
         figures = pd.DataFrame([expected(draws, opinion, label) for label in table["party"]])
         table[["win", "seats"]] = figures.where(table[["win", "seats"]].notna())
@@ -117,8 +136,8 @@ def _is_one_race(election: Election) -> bool:
 
 
 def seat_table(draws: Draws) -> pd.DataFrame:
-    tables, holders = [], possible_outcomes(draws.election)
-    for side, won in zip(draws.election.sides, draws.seats.T, strict=True):
+    tables, holders = [], _listed(draws.election, draws.seats)
+    for side, won in zip(draws.election.seated, draws.seats.T, strict=True):
         if side in holders:
             totals, counts = np.unique(won, return_counts=True)
             tables.append(
@@ -129,6 +148,8 @@ def seat_table(draws: Draws) -> pd.DataFrame:
 
 def tipping_table(draws: Draws) -> pd.DataFrame:
     """How often each race gives the winner the deciding seat, counting from their best race."""
+    if draws.election.counting.is_parliament:
+        return parliament.tipping_table(draws)
     election, ballots = draws.election, draws.priors.ballots
     at_stake, races = seats_at_stake(election), np.arange(len(election.races))
     seats, tips = at_stake.max(axis=(1, 2)), np.zeros(len(races))

@@ -204,6 +204,7 @@ class Parameters(Table):
     fundamentals: Fundamentals
     nation: Nation
     parties: Parties = Parties()
+    swing: SwingScales = SwingScales()
     similarity: Similarity
     offices: Offices
     polling: Polling

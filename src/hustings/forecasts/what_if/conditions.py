@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from hustings.elections import NATION, Election
 from hustings.elections.fields import Table
 from hustings.elections.schema import ONLY_RACE
-from hustings.forecasts.sentences import contender, listed, points
+from hustings.forecasts.sentences import contender, listed, main_race, points
 
 MAX_MISS = 0.5
 
@@ -72,6 +72,7 @@ def describe(election: Election, conditions: Sequence[Condition]) -> str:
             clauses.append(f"the polls understate {contender(election, party)} by {size}")
             continue
         name, rival = election.label(race, party), condition.rival
+        needed = election.counting.threshold_of(party)
         where = "nationally" if race in (NATION, ONLY_RACE) else f"in {election.race_name(race)}"
         if condition.wins and rival:
             clauses.append(
@@ -84,6 +85,9 @@ def describe(election: Election, conditions: Sequence[Condition]) -> str:
             clauses.append(
                 f"the lead of {name} over {election.label(race, rival)} is {size} {where}"
             )
+        elif race == main_race(election) and condition.bounds in ((0, needed), (needed, 1)):
+            verb = "misses" if condition.low is None else "clears"
+            clauses.append(f"{name} {verb} the threshold of {needed * 100:.3g}%")
         else:
             share = _amount(condition, lambda share: f"{share * 100:.6g}%")
             kind = "two-party share" if len(election.ballot(race)) == 2 else "share"

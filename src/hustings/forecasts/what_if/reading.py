@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from hustings.elections import Election, find_party, find_race
+from hustings.elections.lookup import find_seated
 from hustings.errors import InputError
 from hustings.forecasts.sentences import main_race
 from hustings.forecasts.what_if.conditions import MAX_MISS, Condition
@@ -13,6 +14,7 @@ from hustings.forecasts.what_if.conditions import MAX_MISS, Condition
 Given = Mapping[str, Any] | Iterable[str | Condition] | str | Condition
 
 MISS, RUNOFF = "miss", "runoff"
+THRESHOLD_ENDS = {"misses": "high", "clears": "low"}
 MAX_CONDITIONS, MAX_LENGTH = 3000, 700
 NUMBER = r"-?(?:\d+(?:[.,]\d+)?|\.\d+) ?%?"
 AMOUNT = re.compile(rf"(?P<low>{NUMBER})? ?(?P<range>\.\.|-|–|to)? ?(?P<high>{NUMBER})?")
@@ -32,6 +34,7 @@ def parse_given(election: Election, texts: str | Iterable[str]) -> tuple[Conditi
     `PA=rep` is a winner, `US=dem:52` a share, `WI=dem:48..50` and `WI=dem:48..` ranges,
     `PA=rep+3` a lead, and `miss=rep:3` polls that understate that party's margin by three points.
     Among more than two, `PA=rep+3 over dem` names the rival, and `runoff=dem+rep` the top two.
+    In a parliament, `green=misses` or `green=clears` is about the threshold.
 
     >>> from hustings import load_election
     >>> parse_given(load_election("us-president-2016"), ["Wisconsin=Clinton:48..50"])
@@ -73,9 +76,11 @@ def _entry(election: Election, entry: object) -> list[Condition]:
 
 
 def _named(election: Election, name: str, value: Any) -> Condition:
-    """What is supposed of a race, of the polling miss, or of the runoff."""
+    """What is supposed of a race, of the polling miss, of the runoff or of a threshold."""
     name = name.strip()
     word = None if name in election.races else name.casefold()
+    if word is not None and isinstance(value, str) and value.strip().casefold() in THRESHOLD_ENDS:
+        return _of_threshold(election, name, THRESHOLD_ENDS[value.strip().casefold()])
     if word != RUNOFF:
         return _read(election, None if word == MISS else find_race(election, name), value)
     race = main_race(election)
@@ -89,6 +94,20 @@ def _named(election: Election, name: str, value: Any) -> Condition:
         raise InputError(f"{RUNOFF}={value}: in a two-round election, name two, like {RUNOFF}=a+b.")
     party, rival = sorted(pair, key=election.sides.index)
     return Condition(race=race, party=party, rival=rival, wins=True)
+
+
+def _of_threshold(election: Election, name: str, end: str) -> Condition:
+    """That a party's national share has the threshold for its `end`, "low" or "high"."""
+    party, counting = find_seated(election, name, or_list=True), election.counting
+    label, needed = election.label(main_race(election), party), counting.threshold_of(party)
+    if not needed:
+        raise InputError(f"{label} faces no national threshold. Suppose a share instead.")
+    if party in counting.lists or any(each.within == party for each in counting.lists.values()):
+        raise InputError(
+            f"Polls do not report the list that would have to clear the threshold for {label}. "
+            "Suppose the share of a party that they do report."
+        )
+    return Condition.model_validate({"race": main_race(election), "party": party, end: needed})
 
 
 def _party(election: Election, race: str | None, name: str) -> str:
