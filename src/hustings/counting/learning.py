@@ -38,13 +38,13 @@ def learn_swing(
     means = {name: float(np.mean(each)) for name, each in found.items()}
     learned = {"fade": float(np.clip(means.pop("fade"), 0, 1))} if "fade" in means else {}
     if "slope" in means:
-        means["slope"] -= learned["fade"] ** 2
+        means["slope"] -= means.pop("mean slope") ** 2
     learned |= {name: float(np.sqrt(np.clip(mean, 0, 1))) for name, mean in means.items()}
     return (default or SwingScales()).model_copy(update=learned)
 
 
 def _moments(election: Election, table: "Source") -> dict[str, float]:
-    """The mean square of each kind of noise in one election, and the mean of `fade`."""
+    """The mean square of each kind of noise in one election, and the means of the slope."""
     counting, keys = election.counting, list_keys(election)
     actual, first = given_districts(election, table), counting.rule != "proportional"
     terrain, expected = _swung(election, actual)
@@ -53,7 +53,8 @@ def _moments(election: Election, table: "Source") -> dict[str, float]:
     is_new = ballots.by_place(Results.of(election, counting.districts, first=first).votes) == 0
     used = (expected >= LEAST_SHARE) & (shares > 0) & (ballots.lists < keys.index(OTHER))
     # Scaling a district's shares to one hides the part of the noise that lies along them.
-    misses = (np.sqrt(shares) - np.sqrt(expected)) / np.sqrt(1 - np.minimum(expected, 0.9))
+    seen = np.sqrt(1 - np.minimum(expected, 0.9))
+    misses = (np.sqrt(shares) - np.sqrt(expected)) / seen
     sums: dict[str, Floats] = defaultdict(lambda: np.zeros(2))
     if (used & is_new).sum() >= LEAST_DISTRICTS:
         sums["new"] += (misses[used & is_new] ** 2).sum(), (used & is_new).sum()
@@ -63,6 +64,8 @@ def _moments(election: Election, table: "Source") -> dict[str, float]:
         if own.sum() < LEAST_DISTRICTS:
             continue
         parts = _split(misses[own], terrain.strength[own], areas[own])
+        # All lists fade at once, so that the scaling hides none of that.
+        parts["fade"] = parts["mean slope"][0] * -seen[own].mean(), parts["mean slope"][1]
         if polled_as(election, key) == OTHER:
             parts["unpolled"] = misses[own].mean() ** 2, 1
         elif counting.rule == "mixed-member":
@@ -94,7 +97,7 @@ def _split(misses: Floats, strength: Floats, areas: Ints) -> dict[str, tuple[flo
     slope = float(centred @ misses) / spread
     rest = misses - misses.mean() - slope * centred
     parts = {
-        "fade": (-slope * spread, spread),
+        "mean slope": (slope * spread, spread),
         "slope": (slope**2 * spread - float(rest @ rest) / (len(rest) - 2), spread),
     }
     _, area, sizes = np.unique(areas, return_inverse=True, return_counts=True)

@@ -49,18 +49,18 @@ class SwingScales(Table):
     `local` is for a district of one seat, `local_large` for one of several, and `new` for a list
     where it did not stand last time. `unpolled` is the national swing of a list that polls do not
     report, and `first` that of a list's first votes against its list votes. `fade` is no
-    deviation, but minus the mean of the slope. The defaults were learned from
-    the six elections of 2011 to 2017 that `docs/parliaments.md` lists.
+    deviation, but minus the mean of the slope. The defaults are round figures,
+    for use where no earlier election can be learned from.
     """
 
-    regional: Scale = 0.029
+    regional: Scale = 0.03
     local: Scale = 0.045
-    local_large: Scale = 0.016
-    new: Scale = 0.085
-    unpolled: Scale = 0.052
-    first: Scale = 0.029
-    slope: Scale = 0.14
-    fade: Scale = 0.12
+    local_large: Scale = 0.015
+    new: Scale = 0.08
+    unpolled: Scale = 0.08
+    first: Scale = 0.025
+    slope: Scale = 0.15
+    fade: Scale = 0.1
 
 
 class Noise:
@@ -193,7 +193,7 @@ class Swing:
         by_group: Floats = shifts[:-1].reshape(shares.shape)
         # Were no root negative and no district scaled to one, the shift would solve a quadratic.
         mean, square = self._sum(roots) / reach, self._sum(roots * roots) / reach
-        wanted = self._wanted(shares, square * reach) / reach
+        wanted: Floats = self._wanted(shares, square * reach) / reach
         by_group += np.sqrt(np.maximum(wanted - square + mean**2, 0)) - mean - (wanted == 0)
         for steps_left in reversed(range(MAX_STEPS[self._dtype])):
             moved = terrain.shifted(roots, shifts)

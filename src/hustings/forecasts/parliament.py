@@ -5,8 +5,8 @@ import pandas as pd
 
 from hustings.counting import DistrictDraws
 from hustings.counting.ballots import POOLED, seated_as
+from hustings.counting.methods import Floats, Ints
 from hustings.elections import OTHER, Election, house_size
-from hustings.engine.arrays import Floats, Ints
 from hustings.errors import InputError
 from hustings.forecasts.draws import Draws
 from hustings.model.shares import LEVELS
@@ -95,7 +95,7 @@ def _deciding(election: Election, found: DistrictDraws, party: str, shares: Floa
     needed = election.total_seats // 2 + 1 - election.counting.held.get(party, 0)
     if needed < 1:
         return np.zeros(0, dtype=int)
-    return np.argpartition(-lead, needed - 1, axis=0)[needed - 1]
+    return np.asarray(np.argpartition(-lead, needed - 1, axis=0)[needed - 1])
 
 
 def _districts(draws: Draws) -> DistrictDraws:

@@ -57,7 +57,7 @@ def _parliament_headline(election: Election, outcome: pd.DataFrame) -> str:
 
     def chances(column: str, fewest: int) -> list[str]:
         ranked = parties.sort_values([column, "seats"], ascending=False, kind="stable")
-        ranked = ranked.head(max((ranked[column] >= WORTH_NAMING).sum(), fewest))
+        ranked = ranked.head(max((ranked[column] >= 2 * WORTH_NAMING).sum(), fewest))
         named = zip(ranked["party"], ranked[column], strict=True)
         return [f"{contender(election, party)} {wording.chance(each)}" for party, each in named]
 

@@ -14,7 +14,7 @@ from hustings.forecasts.contrast import Contrasts
 from hustings.forecasts.estimate import Estimate
 from hustings.forecasts.explain import headline
 from hustings.forecasts.explain.revisions import Revisions
-from hustings.forecasts.history import unopposed_races
+from hustings.forecasts.history import lightened, unopposed_races
 from hustings.forecasts.summaries import expected
 from hustings.model import Posterior, solve
 from hustings.model.influence import smooth_rows
@@ -75,20 +75,22 @@ def logits(forecast: Estimate, contrasts: Contrasts) -> Floats:
 def walk(before: Estimate, after: Estimate, revisions: Revisions, party: str) -> tuple[Steps, News]:
     weights, final, contrasts = before.posterior.weights, after.posterior, after.contrasts
     steps = Steps(contrasts, party, logits(before, contrasts), headline.published(before, party))
-    scatter = headline.Scatter(before.posterior, weights, after)
+    # Districts are slow to count, and all steps share their draws, so that few are enough.
+    like = lightened(after) if after.election.counting.districts else after
+    scatter = headline.Scatter(before.posterior, weights, like)
     # A saved forecast may have had other draws, or have been worked out by another release.
     steps.take("remainder", scatter, before.posterior.opinion_means)
     for part, posterior in _edits(before, after, revisions):
         if len(posterior.weights) != len(weights):
             weights = posterior.prior_weights
-        scatter = headline.Scatter(posterior, weights, after)
+        scatter = headline.Scatter(posterior, weights, like)
         steps.take(part, scatter, posterior.opinion_means)
     news = News(
         np.zeros((len(steps.logit), 0)), np.zeros(0), np.zeros((0, len(final.ballots.sides)))
     )
     if len(revisions.new):
         news = _add_polls(steps, scatter, after, revisions.new)
-    drawn = expected(after.joint, final.opinion, party)[headline.measure(after.election)]
+    drawn = expected(like.joint, final.opinion, party)[headline.measure(after.election)]
     steps.logits["tail"] = logits(after, contrasts) - steps.logit
     steps.figures["tail"] = drawn - steps.figure
     steps.figures["remainder"] += headline.published(after, party) - drawn
@@ -147,7 +149,7 @@ def _add_polls(steps: Steps, earlier: headline.Scatter, after: Estimate, new: In
         w * gain @ evidence * s for w, gain, s in zip(weights, gains, surprises, strict=True)
     )
 
-    latest = headline.Scatter(final, weights, after)
+    latest = headline.Scatter(final, weights, earlier.like)
     # A runoff polled for the first time has no coordinate in the earlier forecast.
     is_alike = earlier.posterior.ballots.codes == final.ballots.codes
     steps.take("older_polls", earlier if is_alike else latest, muted.opinion_means)
