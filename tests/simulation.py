@@ -63,7 +63,7 @@ def simulate(election, parameters, *, polls=300, firms=12, days=(0, 80), seed=0)
     weights = np.array([race.weight for race in races]) / sum(race.weight for race in races)
 
     tail = parameters.error.tail
-    scale = np.exp(tail * rng.normal() - tail**2)
+    scale = np.exp(tail * rng.normal())
 
     def draw(spread, size=None, national=None):
         matrix = covariance(election, spread, parameters.similarity, national=national)
@@ -73,9 +73,9 @@ def simulate(election, parameters, *, polls=300, firms=12, days=(0, 80), seed=0)
     centre += fitted.earlier_lean * logit([race.earlier_lean.value for race in races])
     for _ in range(20):
         centre -= logit(weights @ expit(centre))
-    truth = centre + draw(fitted, national=0.12 * scale)
+    truth = centre + draw(fitted, national=0.12)
     walk = parameters.walk
-    ahead, behind = draw(walk, days[0], walk.national * scale), draw(walk, days[1] - days[0])
+    ahead, behind = draw(walk, days[0]), draw(walk, days[1] - days[0])
     steps = np.vstack([np.zeros(count), ahead, behind])
     error = draw(parameters.error, national=parameters.error.national * scale)
     seen = (

@@ -8,10 +8,10 @@ BASE = np.array([[1.0, 0.6], [0.6, 2.0]])
 MIXTURE = Mixture(np.array([0.7, 0.3]), np.array([[0.0, 1], [1, -1]]), np.array([BASE, 9 * BASE]))
 
 
-def test_the_shared_scale_keeps_the_variance_and_fattens_the_tails():
+def test_the_shared_scale_keeps_the_median_and_fattens_the_tails():
     scales, weights = scale_mixture(0.3)
-    assert weights @ scales**2 == pytest.approx(1)
-    assert weights @ scales**4 == pytest.approx(np.exp(4 * 0.3**2), rel=1e-3)
+    assert weights @ np.log(scales) == pytest.approx(0)
+    assert weights @ scales**2 == pytest.approx(np.exp(2 * 0.3**2), rel=1e-3)
 
 
 def test_draws_have_the_moments_and_quantiles():

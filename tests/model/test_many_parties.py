@@ -12,7 +12,7 @@ from simulation import DAY
 import hustings
 from hustings.model import solve
 
-GAUSSIAN = LOCAL.replace({"error.tail": 0})
+GAUSSIAN = LOCAL.replace({"error.tail": 0, "polling.frequent": 0})
 percentages = st.lists(st.integers(1, 40), min_size=3, max_size=7).map(
     lambda sizes: dict(zip(NAMES, 92 * np.array(sizes) / sum(sizes), strict=False))
 )
@@ -75,7 +75,6 @@ def test_five_parties_and_ragged_ballots_equal_a_dense_solve():
     total = (prior + between(parameters.error))[both]
     total += between(parameters.walk)[both] * np.minimum.outer(clock, clock)
     total += (firm[:, None] == firm) * (fitted.house**2 * shared + fitted.house_race**2 * own)[both]
-    total += fitted.mode**2 * shared[both]
     counts = 1000 * table[keys].to_numpy()[poll, answer] + 0.5
     copies = table.groupby(["race", "pollster", "end"])["n"].transform("size").to_numpy()[poll]
     noise = (1 / counts + fitted.noise**2 * own.diagonal()[cell]) * copies
@@ -107,7 +106,7 @@ def simulated(count, random):
         return sd * scale * random.standard_normal((*shape, count))
 
     days, firm = np.arange(1, 25), random.integers(6, size=24)
-    common = np.sqrt(error.variance + polling.mode**2)
+    common = np.sqrt(error.variance)
     logs = np.log(truth) + shocks(common) + shocks(np.sqrt(walk.variance), 24).cumsum(axis=0)
     logs += shocks(np.hypot(polling.house, polling.house_race), 6)[firm] + shocks(polling.noise, 24)
     polls = random.multinomial(950, special.softmax(logs, axis=1)) / 10

@@ -56,8 +56,15 @@ def test_the_whole_model_equals_a_dense_statement_of_it():
     prior, step = between(parameters.fundamentals, national=0.12), between(parameters.walk)
     cells, registered = np.ix_(race, race), (table.population == "rv").to_numpy()
     total = (prior + between(parameters.error))[cells] + step[cells] * np.minimum.outer(left, left)
-    total += fitted.house**2 * same("pollster") + fitted.house_race**2 * same("pollster", "race")
-    total += fitted.mode**2 * same("mode") + fitted.population**2 * np.outer(registered, registered)
+    for sd, keys in ((fitted.house, ["pollster"]), (fitted.house_race, ["pollster", "race"])):
+        newest = table.groupby("race").end.transform("max") if "race" in keys else table.end.max()
+        fading = np.exp((table.end - newest).dt.days.to_numpy() / 42)
+        activity = same(*keys) @ (fading / same(*keys, "end").sum(axis=1))
+        total += sd**2 * same(*keys) * activity**-fitted.frequent
+    mix = np.exp(-left / 42) / same("pollster", "race", "end").sum(axis=1)
+    centring = np.eye(len(left)) - mix / mix.sum()
+    total += fitted.mode**2 * centring @ same("mode") @ centring.T
+    total += fitted.population**2 * np.outer(registered, registered)
     counts = table[["dem", "rep"]].to_numpy() * table.n.to_numpy()[:, None] + 0.5
     own = (1 / counts).sum(axis=1) + fitted.noise**2
     noise = own * same("pollster", "race", "end").sum(axis=1) / posterior.observations.trust[:, 0]

@@ -21,10 +21,12 @@ def normal_nodes(count: int) -> tuple[Floats, Floats]:
 
 
 def scale_mixture(spread: float) -> tuple[Floats, Floats]:
-    """Scales and their weights for a log-normal scale with log sd `spread` and mean square 1."""
+    """Scales and their weights for a log-normal scale with log sd `spread` and median 1.
+
+    Held to a mean square of 1 instead, a larger spread would narrow every interval up to 95%.
+    """
     nodes, weights = normal_nodes(SCALE_NODES if spread else 1)
-    scales = np.exp(spread * nodes)
-    return scales / np.sqrt(weights @ scales**2), weights
+    return np.exp(spread * nodes), weights
 
 
 @dataclass(frozen=True)

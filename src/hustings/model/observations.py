@@ -27,7 +27,7 @@ from hustings.model import outliers
 from hustings.model.contrasts import Contrasts
 from hustings.model.parties import tidy
 from hustings.model.priors import Priors
-from hustings.model.sample import MODES, POPULATIONS, Sample
+from hustings.model.sample import POPULATIONS, Sample
 
 # Walks that many races share move on a grid of days, which is coarser for old polls.
 RECENT_DAYS = 84
@@ -124,12 +124,15 @@ class Observations:
         return self.priors.ballots.rows(self.race, self.contrasts.weights)
 
     @cached_property
-    def house_scales(self) -> tuple[float, float]:
-        """The sds of a firm's effect overall and in one race: one effect if one race is polled."""
-        fitted, race = self.priors.parameters.polling, self.sample.race
+    def house_scales(self) -> tuple[Floats, Floats]:
+        """The sds of each firm's effect, and of each of `Sample.pairs`. With one race polled they
+        are one effect. Firms that keep polling are nearer the truth than those that call once."""
+        fitted, sample = self.priors.parameters.polling, self.sample
+        overall, in_race, race = fitted.house, fitted.house_race, sample.race
         if len(race) and (race == race[0]).all() and race[0] != self.priors.ballots.nation:
-            return float(np.hypot(fitted.house, fitted.house_race)), 0.0
-        return fitted.house, fitted.house_race
+            overall, in_race = float(np.hypot(overall, in_race)), 0.0
+        power = -fitted.frequent / 2
+        return overall * sample.firm_activity**power, in_race * sample.race_activity**power
 
     @cached_property
     def terms(self) -> dict[str, engine.Term]:
@@ -137,23 +140,27 @@ class Observations:
         poll, weights = self.contrasts.poll, self.contrasts.weights
         shared = tidy(weights @ parties.national)
         own = tidy(np.einsum("rp,rpf->rf", weights, parties.by_race[self.race]))
-        modes, (house, house_race) = len(MODES) + 1, self.house_scales
+        house, house_race = self.house_scales
         # National polls have the house effect alone.
-        pairs = sample.pollster * len(sample.ballots.codes) + sample.race
-        pairs = np.unique(pairs, return_inverse=True)[1]
-        pairs = np.where(sample.race == sample.ballots.nation, -1, pairs)
+        pairs = np.where(sample.race == sample.ballots.nation, -1, sample.pairs)
 
         def by(codes: Ints, loadings: Floats, levels: int | None = None) -> sparse.csr_array:
             return engine.crossed(engine.indicators(codes[poll], levels=levels), loadings)
 
         on_sponsor = self.contrasts.of(self._sponsored)[:, None]
+        sides = np.where(sample.sponsor < 0, -1, sample.race * weights.shape[1] + sample.sponsor)
+        sponsors = [
+            by(sample.sponsor, fitted.sponsor_sd * on_sponsor, weights.shape[1]),
+            # A side chooses which polls to release, so in one race it is one firm, under any names.
+            by(sides, np.hypot(fitted.house, fitted.house_race) * on_sponsor),
+        ]
+        modes = engine.compressed(tidy(sample.mode_contrasts[poll]))
         effects = {
-            "house": by(sample.pollster, house * shared, len(sample.pollsters)),
-            "house_race": by(pairs, house_race * own),
-            # An unstated mode is one more, or leaving the column out would narrow the forecast.
-            "mode": by(sample.mode % modes, fitted.mode * shared, modes),
+            "house": by(sample.pollster, house[sample.pollster[poll], None] * shared, len(house)),
+            "house_race": by(pairs, house_race[sample.pairs[poll], None] * own),
+            "mode": engine.crossed(modes, fitted.mode * shared),
             "population": by(sample.population, fitted.population * shared, len(POPULATIONS)),
-            "sponsor": by(sample.sponsor, fitted.sponsor_sd * on_sponsor, weights.shape[1]),
+            "sponsor": sparse.hstack(sponsors, format="csr"),
             "undecided": engine.crossed(self._mismatches[poll], fitted.undecided * own),
         }
         moving = self.movement(self.design, sample.days_left[poll], on_grid=True)

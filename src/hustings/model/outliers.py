@@ -50,6 +50,11 @@ def distances(priors: Priors, logs: Floats, variance: Floats) -> Floats:
     doubt[(is_blank | ~is_pair)[race]] = np.inf
 
     found = _from_neighbours(series, day, value, spread, doubt, walk.variance)
+    # Sponsored polls, however many, cannot make outliers of the others.
+    plain = sample.sponsor[poll] < 0
+    if not plain.all():
+        apart = (each[plain] for each in (series, day, value, spread, doubt))
+        found[plain] = np.minimum(found[plain], _from_neighbours(*apart, step=walk.variance))
     far = np.flatnonzero(found > THRESHOLD)
     found[
         far[_echoed(series[far], day[far], value[far], spread[far], sample.pollster[poll[far]])]

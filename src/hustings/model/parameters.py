@@ -149,7 +149,7 @@ class Error(Spread):
     lopsided: Effect
     """0 if the error is the same size in logits in every race, and 1 if it is in points."""
     tail: Annotated[float, Field(ge=0, le=1)]
-    """The log sd of the one scale on the national parts of error, drift and fundamentals."""
+    """The log sd, from one election to the next, of `national`, which is its median."""
 
 
 class Polling(Table):
@@ -161,6 +161,9 @@ class Polling(Table):
     default_n: Annotated[int, Field(ge=10)]
     house: Scale
     house_race: Scale
+    """These two are for a firm with one poll, the latest."""
+    frequent: Fraction = 0.0
+    """A firm's effects have variances in proportion to its activity to minus this power."""
     mode: Scale
     population: Scale
     """The sd of the effect of each population but likely voters, around the next two."""

@@ -8,8 +8,9 @@ The three are normal and independent, so with the polls' likelihood for the targ
 
 where m and C are the fundamentals', and `pull` and `shrink` come from `engine.Evidence.against`.
 
-One scale multiplies the national part of all three. It leaves the other parts alone, or races that
-happened to sit close to their fundamentals would vouch for the polls as a whole.
+An unknown scale multiplies the national part of the shared error, which gives it heavy tails. It
+leaves all else alone, or polls that happened to agree with the fundamentals would vouch for
+themselves.
 """
 
 import datetime as dt
@@ -38,7 +39,7 @@ VAGUE = 2.0
 
 @dataclass(frozen=True)
 class Component:
-    """One value of the shared scale: the prior covariances under it, and the polls' update."""
+    """One value of the error's scale: the prior covariances under it, and the polls' update."""
 
     scale: float
     opinion: Floats
@@ -184,14 +185,14 @@ def weigh(observations: Observations, *, polls_only: bool = False) -> Posterior:
     vagueness = _vagueness(priors) if polls_only and len(priors.sample) else 0.0
     scales, weights = engine.scale_mixture(priors.parameters.error.tail)
     days = float(priors.parameters.walk.elapsed(priors.sample.horizon))
-    components = []
+    opinion = priors.covariance + priors.swing @ priors.swing.T + vagueness
+    drift, components = days * priors.step_covariance, []
     for scale in scales:
-        opinion, error, drift = priors.at_scale(scale, days)
-        parts = opinion + vagueness, error, drift
+        error = priors.error_at(scale)
         update = observations.fit.evidence.against(
-            priors.mean + priors.error_mean, parts[0] + parts[1] + parts[2]
+            priors.mean + priors.error_mean, opinion + error + drift
         )
-        components.append(Component(float(scale), *parts, update))
+        components.append(Component(float(scale), opinion, error, drift, update))
     likelihoods = np.array([component.update.log_likelihood for component in components])
     return Posterior(observations, components, weights, *reweigh(weights, likelihoods))
 

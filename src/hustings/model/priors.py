@@ -130,23 +130,10 @@ class Priors:
         variance[ballots.nation + 1 :] += walk.variance * walk.elapsed(between_rounds)
         return self.linear.covariance(self.parties.within(variance)) if variance.any() else None
 
-    def at_scale(self, scale: float, days: float) -> tuple[Floats, Floats, Floats]:
-        """The covariances of opinion, shared error and `days` ordinary days of drift, with the
-        national part of each multiplied by `scale`."""
-        error, step = self.parameters.error.national, self.parameters.walk.national
-        opinion, shared, drift = (
-            np.dot(factor * loadings, loadings.T)
-            for factor, loadings in (
-                (scale**2, self.swing),
-                ((scale**2 - 1) * error**2, self.national),
-                ((scale**2 - 1) * step**2, self.national),
-            )
-        )
-        opinion += self.covariance
-        shared += self.error_covariance
-        drift += self.step_covariance
-        drift *= days
-        return opinion, shared, drift
+    def error_at(self, scale: float) -> Floats:
+        """The shared error's covariance, with its national part multiplied by `scale`."""
+        further = (scale**2 - 1) * self.parameters.error.national**2
+        return np.asarray(self.error_covariance + further * self.national @ self.national.T)
 
 
 def priors_for(

@@ -17,6 +17,8 @@ MODES = ("live", "automated", "online", "mixed")
 RECENT_DAYS = 14.0
 # A poll's `other` is not the election's if it hides parties with more than this between them.
 HIDDEN_IN_OTHER = 0.01
+# A week of polling counts less toward a firm's activity, by e over this many days, down to a floor.
+ACTIVE_DAYS, LEAST_ACTIVITY = 42.0, 0.1
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,38 @@ class Sample:
         total = np.bincount(cell, weight * self.published[poll, party], len(newest))
         weights = np.bincount(cell, weight, len(newest))
         return np.asarray(total / np.where(weights, weights, np.nan)).reshape(shape)
+
+    @cached_property
+    def pairs(self) -> Ints:
+        """A label common to one firm's polls of one race."""
+        both = self.pollster * len(self.ballots.codes) + self.race
+        return np.unique(both, return_inverse=True)[1]
+
+    @cached_property
+    def firm_activity(self) -> Floats:
+        """(pollsters,) the number of weeks in which each has polled, with old weeks fading.
+
+        Weeks are counted and not polls, so that a firm cannot buy weight with a burst of them.
+        """
+        return _activity(self.pollster, self.days_left, self.horizon)
+
+    @cached_property
+    def race_activity(self) -> Floats:
+        """The same for each of `pairs`, going back from the latest poll of its race."""
+        newest = np.full(len(self.ballots.codes), np.inf)
+        np.minimum.at(newest, self.race, self.days_left)
+        return _activity(self.pairs, self.days_left, newest[self.race])
+
+    @cached_property
+    def mode_contrasts(self) -> Floats:
+        """(polls, modes) each poll's mode, less the mix of modes. An unstated mode is one more.
+
+        What the mix as a whole gets wrong is in the shared error, which was learned with it. As an
+        effect here it would average away, and a mode column would narrow the forecast.
+        """
+        marks = np.eye(len(MODES) + 1)[self.mode]
+        weight = self.fresh * np.exp((self.horizon - self.days_left) / ACTIVE_DAYS)
+        return np.asarray(marks - weight @ marks / (weight.sum() or 1.0))
 
     @cached_property
     def mismatches(self) -> Bools:
@@ -129,6 +163,15 @@ def sample_of(election: Election, table: pd.DataFrame, as_of: dt.date) -> Sample
         n=table["n"].to_numpy(float),
         fresh=fresh_shares(pollster * len(ballots.codes) + race, newest, oldest),
     )
+
+
+def _activity(series: Ints, days_left: Floats, newest: Floats | float) -> Floats:
+    weeks = (days_left // 7).astype(np.int64)
+    span = int(weeks.max(initial=0)) + 1
+    cells, cell = np.unique(series * span + weeks, return_inverse=True)
+    credit = np.zeros(len(cells))
+    np.maximum.at(credit, cell, np.exp((newest - days_left) / ACTIVE_DAYS))
+    return np.maximum(np.bincount(cells // span, credit), LEAST_ACTIVITY)
 
 
 def _net_of_unpolled(election: Election, published: Floats) -> Floats:

@@ -33,7 +33,7 @@ def joint_ratios(posteriors: Sequence[Posterior], count: int, *, seed: int) -> I
         free, size = posterior.geometry.free, len(own)
         prior = posterior.priors.linear.rows(np.column_stack(list(own.values())))
         in_opinion = np.array([part == "fundamentals" for part, *_ in own])
-        scaled = np.array([kind == "nation" for _, kind, *_ in own])
+        scaled = np.array([shock[:2] == ("error", "nation") for shock in own])
         opinion = posterior.opinion.select(free)
         # With the shocks as its first coordinates, a Cholesky factor makes the split.
         both = np.tile(np.eye(size + len(free)), (len(opinion.weights), 1, 1))
@@ -49,7 +49,7 @@ def joint_ratios(posteriors: Sequence[Posterior], count: int, *, seed: int) -> I
 
 
 def _loadings(posterior: Posterior) -> dict[Shock, Floats]:
-    """Each shock's loadings on the free coordinates, before the shared scale."""
+    """Each shock's loadings on the free coordinates, before the error's scale."""
     priors, geometry, parties = posterior.priors, posterior.geometry, posterior.priors.parties
     parameters, days, race = priors.parameters, np.sqrt(posterior.days_of_drift), geometry.free_race
     national, local = np.sqrt([parameters.offices.national, parameters.offices.state])

@@ -67,7 +67,7 @@ def house_effects(posterior: Posterior, party: int, rival: int) -> tuple[Floats,
     """Each pollster's effect on the log-ratio of `party` to `rival`: its mean and sd."""
     observed, national = posterior.observations, posterior.priors.parties.national
     firms = len(observed.sample.pollsters)
-    loadings = observed.house_scales[0] * np.tile(national[party] - national[rival], (firms, 1))
+    loadings = np.outer(observed.house_scales[0], national[party] - national[rival])
     query = engine.effects(engine.crossed(engine.indicators(np.arange(firms)), loadings))
     mean, variance = _pooled(posterior, effects(posterior, {"house": query}))
     return mean + observed.records[:, party] - observed.records[:, rival], np.sqrt(variance)

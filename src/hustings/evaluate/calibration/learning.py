@@ -31,7 +31,7 @@ BORROWED = {
 # Results are final, and so usable, this long after election day.
 CERTIFIED = dt.timedelta(days=62)
 # Scales that multiply others, and so are not themselves standard deviations.
-NOT_SDS = ("polling.design_effect", "error.tail")
+NOT_SDS = ("polling.design_effect", "error.tail", "error.national")
 
 Progress = Callable[[str], None]
 

@@ -81,7 +81,7 @@ def _given_results(past: Past, observed: Observations, priors: Priors) -> tuple[
     scales, weights = engine.scale_mixture(parameters.error.tail)
     errors, likelihoods = [], []
     for scale in scales:
-        _, error, drift = priors.at_scale(scale, days)
+        error, drift = priors.error_at(scale), days * priors.step_covariance
         update = evidence.against(mean, error + drift + (0.0 if late is None else late))
         errors.append(error @ update.pull)
         likelihoods.append(update.log_likelihood)

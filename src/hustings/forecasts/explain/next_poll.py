@@ -52,8 +52,8 @@ def next_poll_table(forecast: Estimate, n: int) -> pd.DataFrame:
 
 
 def _poll_today(forecast: Estimate, rows: Floats, n: int) -> tuple[Floats, Floats, Floats]:
-    """The top two's log-ratio in a poll of likely voters in each race, by a new pollster with a
-    method of its own. `rows` gives those log-ratios from the coordinates.
+    """The top two's log-ratio in a poll of likely voters in each race, by a new pollster who
+    uses the usual mix of methods. `rows` gives those log-ratios from the coordinates.
 
     Returns its means and variances (components, races), and its covariance with election-day
     opinion (components, coordinates, races).
@@ -67,14 +67,14 @@ def _poll_today(forecast: Estimate, rows: Floats, n: int) -> tuple[Floats, Float
     part = min(left / horizon, 1.0) if horizon else 0.0
     shares = np.clip(posterior.ballots.shares(posterior.opinion.mean), 0.01, 0.99)
     unit = (top.margins(priors.parties.by_race.transpose(2, 0, 1)) ** 2).sum(axis=0)
-    habits = fitted.noise**2 + fitted.house**2 + fitted.mode**2
+    habits = fitted.noise**2 + fitted.house**2
     habits += fitted.house_race**2 * (top.race != posterior.ballots.nation)
     own = fitted.design_effect / n * top.totals(1 / shares) + unit * habits
     means, variances, crosses = [], [], []
     for c in posterior.components:
         seen = (c.opinion + c.error + part * c.drift) @ rows.T
         lost = c.update.shrink @ seen
-        bridge = priors.at_scale(c.scale, left - part**2 * horizon)[2]
+        bridge = (left - part**2 * horizon) * priors.step_covariance
         prior = (rows @ (c.opinion + c.error + part**2 * c.drift + bridge) * rows).sum(axis=1)
         means.append(rows @ posterior.target_mean + c.update.pull @ seen)
         variances.append(prior - (seen * lost).sum(axis=0) + own)
