@@ -10,8 +10,7 @@ from hustings import load_parameters
 from hustings.model import solve
 
 SCALES = {"starting": LOCAL} | {
-    name: load_parameters(name).replace({"fundamentals.national": 0.3})
-    for name in ()
+    name: load_parameters(name).replace({"fundamentals.national": 0.3}) for name in ()
 }
 each_set = pytest.mark.parametrize("parameters", SCALES.values(), ids=SCALES)
 each_field = pytest.mark.parametrize("rest", [{}, {"c": 12}], ids=["two", "three"])

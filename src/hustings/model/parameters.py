@@ -49,6 +49,8 @@ class Walk(Spread):
 
     campaign: Annotated[float, Field(ge=0.1, le=20)] = 1.0
     """How many times as large the steps are in the last three weeks."""
+    tail: Annotated[float, Field(ge=0, le=2)] = 0.0
+    """The power of the error's unknown scale that multiplies the national drift still to come."""
 
     def elapsed(self, days_left: Floats | float) -> Floats:
         """The number of ordinary days that have the variance of the last `days_left`."""
@@ -211,7 +213,6 @@ class Parameters(Table):
     similarity: Similarity
     offices: Offices
     polling: Polling
-    swing: SwingScales = SwingScales()
     countries: dict[str, Country] = Field(default_factory=dict)
     uncertainty: dict[str, float] = Field(default_factory=dict)
     past_errors: dict[str, Effect] = Field(default_factory=dict)

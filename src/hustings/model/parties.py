@@ -7,7 +7,8 @@ smaller party moves fewer points but more in proportion, so its strength has the
 
 With a smallness of 1/2, a share's sd is in proportion to sqrt(share * (1 - share)). The w of a race
 are divided by the root mean square that its top two would have if they stood alone. So two parties
-have the stated sd however they divide the vote, and a third without support changes nothing.
+have the stated sd however they divide the vote, and a third without support changes nothing. A
+regional party goes by its share in the districts where it stands.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
+from hustings.counting import reach
 from hustings.elections import Election
 from hustings.engine.arrays import Bools, Floats
 from hustings.model.geometry import Geometry
@@ -93,15 +95,16 @@ def same_bloc(election: Election) -> Bools:
     return np.array([[bloc is not None and bloc == other for other in blocs] for bloc in blocs])
 
 
-def party_scales(levels: Floats, fitted: Parties) -> Floats:
-    """(races, parties) the w of each party, from its share."""
+def party_scales(levels: Floats, fitted: Parties, stands: Floats | float = 1.0) -> Floats:
+    """(races, parties) the w of each, from its share of that part of the vote where it `stands`."""
 
     def widening(shares: Floats) -> Floats:
         return np.asarray(((shares + fitted.floor) / (0.5 + fitted.floor)) ** -fitted.smallness)
 
     top = np.sort(levels, axis=1)[:, -2:]
     alone = widening(top / top.sum(axis=1, keepdims=True))
-    return np.asarray(widening(levels) / np.sqrt((alone**2).mean(axis=1, keepdims=True)))
+    where_it_stands = np.minimum(levels / np.maximum(stands, 1e-9), 1)
+    return np.asarray(widening(where_it_stands) / np.sqrt((alone**2).mean(axis=1, keepdims=True)))
 
 
 def strength_loadings(levels: Floats, scales: Floats, together: Bools, fitted: Parties) -> Floats:
@@ -123,7 +126,8 @@ def party_loadings(
 ) -> PartyLoadings:
     """`levels` are the (races, parties) rough shares, and `sized` those that are no guess."""
     ballots, count = geometry.ballots, len(election.sides)
-    scales = party_scales(levels, fitted)
+    stands = reach(election) if ballots.nation == 1 else {}
+    scales = party_scales(levels, fitted, np.array([stands.get(s, 1.0) for s in election.sides]))
     scales[ballots.is_duel[:, None] | ~(ballots.running & sized)] = 1.0
     loadings = strength_loadings(levels, scales, same_bloc(election), fitted)
 

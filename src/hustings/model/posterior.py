@@ -8,9 +8,9 @@ The three are normal and independent, so with the polls' likelihood for the targ
 
 where m and C are the fundamentals', and `pull` and `shrink` come from `engine.Evidence.against`.
 
-An unknown scale multiplies the national part of the shared error, which gives it heavy tails. It
-leaves all else alone, or polls that happened to agree with the fundamentals would vouch for
-themselves.
+An unknown scale multiplies the national part of the shared error, which gives it heavy tails, and
+so may that of the drift. It leaves all else alone, or polls that happened to agree with the
+fundamentals would vouch for themselves.
 """
 
 import datetime as dt
@@ -186,9 +186,9 @@ def weigh(observations: Observations, *, polls_only: bool = False) -> Posterior:
     scales, weights = engine.scale_mixture(priors.parameters.error.tail)
     days = float(priors.parameters.walk.elapsed(priors.sample.horizon))
     opinion = priors.covariance + priors.swing @ priors.swing.T + vagueness
-    drift, components = days * priors.step_covariance, []
+    components = []
     for scale in scales:
-        error = priors.error_at(scale)
+        error, drift = priors.error_at(scale), days * priors.step_at(scale)
         update = observations.fit.evidence.against(
             priors.mean + priors.error_mean, opinion + error + drift
         )

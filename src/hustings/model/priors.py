@@ -130,6 +130,14 @@ class Priors:
         variance[ballots.nation + 1 :] += walk.variance * walk.elapsed(between_rounds)
         return self.linear.covariance(self.parties.within(variance)) if variance.any() else None
 
+    def step_at(self, scale: float) -> Floats:
+        """The covariance of a day still to come, in an election whose error has that `scale`."""
+        walk = self.parameters.walk
+        if not walk.tail:
+            return self.step_covariance
+        further = (scale ** (2 * walk.tail) - 1) * walk.national**2
+        return np.asarray(self.step_covariance + further * self.national @ self.national.T)
+
     def error_at(self, scale: float) -> Floats:
         """The shared error's covariance, with its national part multiplied by `scale`."""
         further = (scale**2 - 1) * self.parameters.error.national**2

@@ -33,13 +33,14 @@ def joint_ratios(posteriors: Sequence[Posterior], count: int, *, seed: int) -> I
         free, size = posterior.geometry.free, len(own)
         prior = posterior.priors.linear.rows(np.column_stack(list(own.values())))
         in_opinion = np.array([part == "fundamentals" for part, *_ in own])
-        scaled = np.array([shock[:2] == ("error", "nation") for shock in own])
+        powers = {"error": 1.0, "drift": posterior.priors.parameters.walk.tail}
+        scaled = np.array([powers.get(part, 0.0) * (place == "nation") for part, place, *_ in own])
         opinion = posterior.opinion.select(free)
         # With the shocks as its first coordinates, a Cholesky factor makes the split.
         both = np.tile(np.eye(size + len(free)), (len(opinion.weights), 1, 1))
         both[:, size:, size:] = opinion.covariances
         for covariance, component in zip(both, posterior.components, strict=True):
-            on_target = prior * np.where(scaled, component.scale, 1.0)
+            on_target = prior * component.scale**scaled
             left = on_target * in_opinion - component.opinion @ component.update.shrink @ on_target
             covariance[size:, :size], covariance[:size, size:] = left[free], left[free].T
         mixture = engine.Mixture(opinion.weights, np.pad(opinion.means, ((0, 0), (size, 0))), both)

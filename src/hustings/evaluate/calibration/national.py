@@ -24,19 +24,18 @@ HALF_LIFE = 25
 # Nearly half of the record is one country's states, which must not set the scales for all.
 STATE_WEIGHT = 0.25
 # Parties are scored from this share of the polls up. Smaller ones are on record only if they rose.
-LEAST_SHARE = 0.02
+LEAST_SHARE = 0.01
 # The polls' own scales are sharply known from this many elections.
 LATEST_ELECTIONS = 20
 # The prior sds, in logs but for the slope and the weight.
 POLLING = {"polling.design_effect": 0.7, "polling.noise": 0.7, "polling.house": 0.7}
 RESULTS = {
     "error.national": 0.7,
-    "error.tail": 0.25,
+    "error.tail": 0.28,
     "error.size_slope": 0.05,
     "walk.national": 0.7,
     "walk.campaign": 0.4,
     "fundamentals.national": 0.5,
-    "fundamentals.together": 0.5,
     "fundamentals.no_lean": 0.35,
     "nation.last": 0.2,
     "parties.smallness": 0.17,

@@ -145,12 +145,11 @@ def opinion(stack: Trial, parameters: Parameters) -> tuple[Floats, Floats, Float
     parties = loadings @ loadings.swapaxes(1, 2)
 
     tails, prior_weights = engine.scale_mixture(error.tail)
-    further = tails[:, None] ** 2 - 1
     before = fitted.variance + fitted.together**2 + fitted.no_lean**2 * ~stack.has_last
-    before = before + further * fitted.national**2
-    missed = error.variance + further * error.national**2
-    missed = missed + (walk.variance + further * walk.national**2) * walk.elapsed(stack.horizon)
-    prior = before[..., None, None] * parties + stack.newcomers
+    missed = error.variance + (tails[:, None] ** 2 - 1) * error.national**2
+    step = walk.variance + (tails[:, None] ** (2 * walk.tail) - 1) * walk.national**2
+    missed = missed + step * walk.elapsed(stack.horizon)
+    prior = before[:, None, None] * parties + stack.newcomers
     target = prior + missed[..., None, None] * parties
 
     last = parameters.nation.last * stack.strengths

@@ -74,7 +74,7 @@ def _poll_today(forecast: Estimate, rows: Floats, n: int) -> tuple[Floats, Float
     for c in posterior.components:
         seen = (c.opinion + c.error + part * c.drift) @ rows.T
         lost = c.update.shrink @ seen
-        bridge = (left - part**2 * horizon) * priors.step_covariance
+        bridge = (left - part**2 * horizon) * priors.step_at(c.scale)
         prior = (rows @ (c.opinion + c.error + part**2 * c.drift + bridge) * rows).sum(axis=1)
         means.append(rows @ posterior.target_mean + c.update.pull @ seen)
         variances.append(prior - (seen * lost).sum(axis=0) + own)
