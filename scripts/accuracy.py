@@ -139,9 +139,13 @@ def tables():
     }
 
 
-if __name__ == "__main__":
-    text = PAGE.read_text("utf-8")
-    for name, table in tables().items():
+def rewrite(page, blocks):
+    text = page.read_text("utf-8")
+    for name, table in blocks.items():
         block = f"<!-- {name} -->\n{table}\n<!-- end -->"
         text = re.sub(f"<!-- {name} -->.*?<!-- end -->", block, text, flags=re.DOTALL)
-    PAGE.write_text(text, "utf-8")
+    page.write_text(text, "utf-8")
+
+
+if __name__ == "__main__":
+    rewrite(PAGE, tables())
