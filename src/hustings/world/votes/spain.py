@@ -6,7 +6,7 @@ from hustings.elections.fields import OTHER
 from hustings.world.files import path
 from hustings.world.votes.tables import by_district
 
-TOTAL = "99"
+TOTAL, TERUEL = "99", "44"
 # How the name of each party's national list begins. Podemos stood with regional allies.
 LISTS = {
     "psoe": "PSOE",
@@ -59,7 +59,9 @@ def _lists(month: str) -> pd.DataFrame:
         party[name.str.match(start)] = key
     rows = _fields(month, "votes", district=(11, 13), code=(14, 20), votes=(20, 28), seats=(28, 33))
     rows = rows[rows["district"] != TOTAL].astype({"votes": int, "seats": int})
-    return rows.assign(party=rows["code"].map(party))
+    party = rows["code"].map(party)
+    # Teruel Existe's allies in other provinces share its national list, but not its strength.
+    return rows.assign(party=party.mask((party == "teruel") & (rows["district"] != TERUEL)))
 
 
 def _fields(month: str, kind: str, **spans: tuple[int, int]) -> pd.DataFrame:
