@@ -28,7 +28,7 @@ def test_someone_no_longer_asked_about_is_left_out(open_race, rows, reasons):
 
 
 def test_later_polls_do_not_decide_who_was_in_the_running(open_race, rows):
-    assert rows(open_race.as_of("2022-02-28"), "dem") == [[0.52], [0.42]]
+    assert rows(open_race.as_of("2022-02-28"), "dem") == [[0.465], [0.42]]
 
 
 def test_one_poll_without_someone_shows_nothing(read, senate):

@@ -131,8 +131,8 @@ def test_no_polls(read, president):
 
 def test_saved_polls_of_another_format_or_damaged_are_refused(president):
     saved = Polls.none(president).to_dict()
-    with pytest.raises(InputError, match="format 2"):
-        Polls.from_dict(saved | {"format": 2})
+    with pytest.raises(InputError, match="format 3"):
+        Polls.from_dict(saved | {"format": 3})
     with pytest.raises(InputError, match="damaged"):
         Polls.from_dict(saved | {"rows": {}})
 

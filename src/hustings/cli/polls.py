@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,12 +81,13 @@ def _overview(polls: "Polls", election: "Election") -> list[str]:
     from hustings.cli.columns import aligned
 
     table = polls.table
-    first, second = polls.sides
-    rows = [["Race", "Pollster", "Start", "End", "Sample", first, second, "Lead"]]
-    for poll in (
-        table.fillna({"n": 0, "population": ""}).tail(NEWEST_SHOWN)[::-1].to_dict("records")
-    ):
-        labels = (election.label(poll["race"], side) for side in polls.sides)
+    newest = table.fillna({"n": 0, "population": ""}).tail(NEWEST_SHOWN)[::-1]
+    sides = [side for side in polls.sides if newest[side].notna().any()]
+    rows = [["Race", "Pollster", "Start", "End", "Sample", *sides, "Lead"]]
+    for poll in newest.to_dict("records"):
+        listed = [side for side in polls.parties if not math.isnan(poll[side])]
+        first, second = sorted(listed, key=poll.__getitem__, reverse=True)[:2]
+        labels = (election.label(poll["race"], side) for side in (first, second))
         size = f"{poll['n']:,.0f}" if poll["n"] else ""
         rows.append(
             [
@@ -94,8 +96,7 @@ def _overview(polls: "Polls", election: "Election") -> list[str]:
                 f"{poll['start']:%Y-%m-%d}",
                 f"{poll['end']:%Y-%m-%d}",
                 f"{size} {poll['population'].upper()}".strip(),
-                f"{poll[first]:.1%}",
-                f"{poll[second]:.1%}",
+                *("" if math.isnan(poll[side]) else f"{poll[side]:.1%}" for side in sides),
                 wording.lead(poll[first] - poll[second], *labels),
             ]
         )

@@ -49,6 +49,7 @@ RESERVED_KEYS = frozenset(
         "mode",
         "sponsor",
         "source",
+        "round",
         "president",
         "unknown",
     ]
@@ -94,6 +95,7 @@ class Party(Named):
     """A party, list or answer, with its candidate where one stands in every race."""
 
     candidate: Candidate | None = None
+    members: tuple[Text, ...] = ()
     last: Share | None = None
     bloc: Text | None = None
     withdrew: dt.date | None = None

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from hustings.elections import NATION, Election
 from hustings.elections.schema import Candidate
+from hustings.polls.party_names import PartyNames
 from hustings.polls.people import Person, given_names, is_namesake, person, same_person
-from hustings.polls.vocabulary import TAG, listed, meanings, phrases, spellings
+from hustings.polls.vocabulary import TAG, meanings, phrases
 from hustings.tables.headers import squash, words
 
 CONGRESS = ("senate", "house", "governor")
@@ -16,13 +17,17 @@ CONGRESS = ("senate", "house", "governor")
 class Standing(Enum):
     NOMINEE = 0
     # Named, in a race where the side has no nominee yet.
-    CONTENDER = 1
+    HOPEFUL = 1
     # Of the side's party, but not its nominee.
     TEAMMATE = 2
     # Headed with the side's key, though the side's nominee is of another party.
     STAND_IN = 3
-    THIRD = 4
-    NOBODY = 5
+    # One of the parties on the side's joint list.
+    MEMBER = 4
+    # Named, and none of the election's parties.
+    OUTSIDER = 5
+    OTHERS = 6
+    UNDECIDED = 7
 
 
 class Answer(NamedTuple):
@@ -31,41 +36,45 @@ class Answer(NamedTuple):
 
 
 class Ballot:
-    """The election's parties and nominees, under the names that files give them."""
+    """The election's parties and nominees, under the names that files give them.
 
-    def __init__(self, election: Election) -> None:
+    With `whole_field`, the parties are only those asked about, and everyone else counts as much.
+    """
+
+    def __init__(self, election: Election, *, whole_field: bool = False) -> None:
         self.election = election
-        self.sides = election.sides
-        own = {key: [party.name, *party.aliases, key] for key, party in election.parties.items()}
-        usual = meanings("parties")
-        renamed = {usual[name]: key for name, key in spellings(own).items() if name in usual}
-        self._parties = (
-            {name: renamed.get(party, party) for name, party in usual.items()}
-            | spellings(own)
-            | spellings({key: [key] for key in own})
-        )
+        self.whole_field = whole_field
+        self.of_lists = election.counting.is_parliament
+        self.sides = tuple(election.parties)
+        self.names = PartyNames(election)
+        self.party = self.names.party
         self._by_surname: dict[str, set[Person]] = {}
         for race in (NATION, *election.races):
-            for side in (0, 1):
+            for side in self.standing_in(race):
                 for known in self.nominee(race, side):
                     for surname in known.surnames:
                         self._by_surname.setdefault(surname, set()).add(known)
 
-    def party(self, text: str) -> str:
-        """A side's key or another party's code, if `text` is a party's name and nothing else."""
-        name = squash(text)
-        return self._parties.get(name) or self._parties.get(name.removesuffix("party"), "")
+    def standing_in(self, race: str) -> list[int]:
+        """The sides on the ballot of `race`, or all of them for a race that is not known."""
+        known = race == NATION or race in self.election.races
+        keys = self.election.ballot(race) if known else self.sides
+        return [side for side, key in enumerate(self.sides) if key in keys]
 
     def split(self, label: str) -> tuple[str, str]:
         """The name and the party in "Harris (D)", "Kamala Harris Democratic" or "Dem"."""
-        if self.names_nominee(label):
+        if self.names_nominee(label) and not self.of_lists:
             return label, ""
-        if party := self.party(label):
+        if party := self.party(label) or self.names.personal(label):
+            return "", party
+        bare = " ".join(TAG.sub("", label).split())
+        if self.of_lists and (party := self.party(bare)):
             return "", party
         for tag in TAG.findall(label):
             if party := self.party(tag) or self.party(re.split("[-–,]", tag)[0]):
-                return " ".join(TAG.sub("", label).split()), party
-        parts = re.split(r"[\s_]+|(?<=\w)[-–,](?=\s|[A-Z]$)", TAG.sub("", label).strip())
+                return "" if self.of_lists else bare, party
+        # "Left Alliance" is not a person of the party "Alliance".
+        parts = [bare] if self.of_lists else re.split(r"[\s_]+|(?<=\w)[-–,](?=\s|[A-Z]$)", bare)
         for cut in range(1, len(parts)):
             head, tail = " ".join(parts[:cut]).strip(" -–,"), " ".join(parts[cut:])
             # "Mark Green" is a name, and "dem_turnout" and "turnout_dem" are nobody.
@@ -102,38 +111,48 @@ class Ballot:
         return self.party(candidate.affiliation) or squash(candidate.affiliation)
 
     def answer(self, race: str, label: str, party_cell: str) -> Answer:
-        if _is_nobody(label or party_cell) and not self.party(label or party_cell):
-            return Answer(Standing.NOBODY)
+        written = label or party_cell
+        if joint := self.names.list_of(written):
+            return Answer(Standing.MEMBER, self.sides.index(joint))
+        if not self.party(written) and (nobody := unnamed(written)):
+            return Answer(nobody)
         name, party = self.split(label)
-        party = self.party(party_cell) or party or squash(party_cell)
+        party = self.party(party_cell) or party or self.names.personal(party_cell)
+        party = party or squash(party_cell)
         if (side := self._nominee_named(race, label, name, party)) is not None:
             return Answer(Standing.NOMINEE, side)
         generic = "generic" in words(label)
         if generic and not party:
             party = self.party(" ".join(word for word in words(label) if word != "generic"))
-        sides = [side for side in (0, 1) if self.affiliation(race, side) == party]
+        running = self.standing_in(race)
+        sides = [side for side in running if self.affiliation(race, side) == party]
         if len(sides) != 1:
-            if party in self.sides and not name:
+            if not name and party in (self.sides[side] for side in running):
                 return Answer(Standing.STAND_IN, self.sides.index(party))
-            return Answer(Standing.NOBODY if generic or party == "none" else Standing.THIRD)
+            nobody_named = generic or party == "none" or not written
+            return Answer(Standing.OTHERS if nobody_named else Standing.OUTSIDER)
         side = sides[0]
-        if not name:
+        if not name or self.of_lists:
             return Answer(Standing.NOMINEE, side)
         if self.nominee(race, side):
             # Two independents are rivals, with no party in common.
-            return Answer(Standing.THIRD) if party == "ind" else Answer(Standing.TEAMMATE, side)
+            alone = party == self.party("independent")
+            return Answer(Standing.OUTSIDER) if alone else Answer(Standing.TEAMMATE, side)
         if race == NATION and generic and self.election.office != "president":
             return Answer(Standing.NOMINEE, side)
         if race == NATION and self.election.office in CONGRESS:
-            return Answer(Standing.THIRD)
-        return Answer(Standing.CONTENDER, side)
+            return Answer(Standing.OUTSIDER)
+        return Answer(Standing.HOPEFUL, side)
 
     def _nominee_named(self, race: str, label: str, name: str, party: str) -> int | None:
         if not name:
             return None
-        sides = [side for side in (0, 1) if self._is_nominee(race, side, label, name, party)]
-        if len(sides) == 2:
-            sides = [side for side in sides if self.affiliation(race, side) == party]
+        running = self.standing_in(race)
+        sides = [side for side in running if self._is_nominee(race, side, label, name, party)]
+        if len(sides) > 1:
+            exact = [side for side in sides if person(name) in self.nominee(race, side)]
+            own = [side for side in sides if self.affiliation(race, side) == party]
+            sides = own or exact
         return sides[0] if len(sides) == 1 else None
 
     def _is_nominee(self, race: str, side: int, label: str, name: str, party: str) -> bool:
@@ -159,9 +178,11 @@ class Ballot:
         )
 
     def _opposes(self, race: str, side: int, party: str) -> bool:
-        """Whether `party` is that of the other side's nominee, and not of this side's."""
-        others = self.affiliation(race, 1 - side)
-        return party == others and party not in (self.affiliation(race, side), self.sides[side])
+        """Whether `party` is that of another side's nominee, and not of this side's."""
+        others = {self.affiliation(race, each) for each in self.standing_in(race)}
+        # A third candidate may be filed under any party, or an independent under none.
+        others.discard(self.party("independent") if len(others) > 2 else "")
+        return party in others and party not in (self.affiliation(race, side), self.sides[side])
 
     def sponsor(self, text: str) -> str:
         """The side that a sponsor's cell or a pollster's tag names, if it names just one."""
@@ -171,6 +192,13 @@ class Ballot:
         return sides.pop() if len(sides) == 1 else ""
 
 
-def _is_nobody(label: str) -> bool:
-    found, rest = phrases(words(label), dict.fromkeys(listed("candidates", "nobody"), ""))
-    return bool(found) and set(rest) <= {"or", "and"}
+def unnamed(label: str) -> Standing | None:
+    """Whether an answer is the others taken together, or no vote at all.
+
+    >>> unnamed("Sonstige").name, unnamed("Other/undecided").name, unnamed("Otherton")
+    ('OTHERS', 'UNDECIDED', None)
+    """
+    found, rest = phrases(words(label), meanings("unnamed"))
+    if not found or not set(rest) <= {"or", "and"}:
+        return None
+    return Standing.UNDECIDED if "undecided" in found else Standing.OTHERS

@@ -12,6 +12,9 @@ SAMPLE = re.compile(
     r"([-−]?[0-9](?:[0-9.,'’]|\s(?=[0-9]{3}))*(?:e\+?[0-9]+)?)( ?(?:k|m|million)\b)?", re.I
 )
 DETAIL = re.compile(r"(sampl(?:e|ing) size|margin of error|\bmoe) ?:", re.I)
+WITH_SEATS = re.compile(
+    r"^([0-9]{1,2}(?:[.,][0-9]{1,2} ?%?| ?%|(?= ?\()))(?: | ?\()[0-9?]{1,3}(?: ?[-–/] ?[0-9]{1,3})?\)?$"
+)
 UNKNOWN = re.compile(r"unk(nown)?|not(reported|given|available)|tb[acd]|none")
 
 
@@ -24,20 +27,30 @@ def is_missing(text: str) -> bool:
 
 
 def parse_share(text: str) -> float:
-    """A share as written, or NaN. "Less than x" is half of x.
+    """A share as written, or NaN. "Less than x" is half of x, and seats after it are dropped.
 
     >>> parse_share("47%"), parse_share("47,5"), parse_share("0.47"), parse_share("<1%")
     (47.0, 47.5, 0.47, 0.5)
+    >>> parse_share("28.4 104/109"), parse_share("28% (61)")
+    (28.4, 28.0)
     """
     if is_missing(text):
         return math.nan
     figure = re.sub(r"^[<≤~≈%]|\s?(percent|per cent|pct)$", "", text, flags=re.IGNORECASE)
+    figure = WITH_SEATS.sub(r"\1", figure)
     number = parse_number(figure.replace(",", ".").strip(), ".")
     if number is None:
         raise CellError(f"unreadable share: {text!r}")
     if number < 0:
         raise CellError(f"negative share: {text!r}")
     return number / 2 if text[0] in "<≤" else number
+
+
+def share_or_nan(text: str) -> float:
+    try:
+        return parse_share(text)
+    except CellError:
+        return math.nan
 
 
 def parse_sample(text: str) -> float:
@@ -64,7 +77,7 @@ def parse_sample(text: str) -> float:
     return number or math.nan
 
 
-def parse_population(text: str) -> str:
+def parse_population(text: str, in_primary: bool = False) -> str:
     """Who was asked: "lv", "rv", "v", "a", "subgroup", or "" where the cell does not say.
 
     >>> parse_population("1,004 (LV)"), parse_population("Likely Voters - Democrat")
@@ -73,16 +86,22 @@ def parse_population(text: str) -> str:
     if is_missing(text):
         return ""
     found, rest = phrases(words(re.sub(r"\bn/a\b", "", text, flags=re.I)), meanings("populations"))
-    if listed("subgroups", "words").intersection(rest):
+    # One party's voters are the whole electorate of its primary.
+    groups = listed("subgroups", "words") | (
+        frozenset() if in_primary else listed("subgroups", "parties")
+    )
+    if groups.intersection(rest):
         return SUBGROUP
     return min(found, key=["lv", "rv", "a", "v"].index, default="")
 
 
-def parse_subgroup(text: str) -> str:
+def parse_subgroup(text: str, in_primary: bool = False) -> str:
     """As `parse_population`, for a column in which anything unknown is a subgroup."""
     if is_missing(text) or squash(text) in listed("subgroups", "everyone"):
         return ""
-    return parse_population(text) or SUBGROUP
+    if in_primary and listed("subgroups", "parties").issuperset(words(text)):
+        return ""
+    return parse_population(text, in_primary) or SUBGROUP
 
 
 def parse_mode(text: str) -> str:

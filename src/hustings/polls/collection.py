@@ -11,18 +11,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hustings.elections import Election, load_election
+from hustings.elections import OTHER, Election, load_election
 from hustings.errors import InputError, did_you_mean
 from hustings.polls import storage
-from hustings.polls.contenders import matchup_notes, no_longer_polled, some
+from hustings.polls.matchups import (
+    matchup_keys,
+    matchup_notes,
+    no_longer_polled,
+    side_by_side,
+    some,
+)
+from hustings.polls.outsiders import ON_THE_BALLOT, outsider_key, recent_outsiders
 from hustings.polls.pollsters import likely_variants, name_key, pollster_key
 from hustings.polls.publication import NOT_YET, undated_notes
+from hustings.polls.rounds import FIRST, RUNOFF
 from hustings.wording import count
 
 USED, MERGED, LEFT_OUT = "used", "merged", "left out"
 SET_ASIDE = "set aside on request"
 SAME_SURVEY = "another version or copy of a survey that is used"
 GONE = "a possible nominee whom pollsters no longer ask about"
+FIRST_ROUND = "the first round, where there are polls of the runoff"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,16 +40,14 @@ class Polls:
 
     election: str
     sides: tuple[str, ...]
-    # Every version of every survey, by survey and then by preference.
-    _versions: pd.DataFrame
-    # Every row read, with the position of its version, or -1 and the reason.
-    _rows: pd.DataFrame
+    _store: storage.Store
     _notes: tuple[str, ...] = ()
     _cutoff: dt.date | None = None
     _set_aside: frozenset[str] = field(default_factory=frozenset)
     # Races whose polls are of no use, and why.
     _closed: frozenset[str] = field(default_factory=frozenset)
     _closed_reason: str = ""
+    two_rounds: bool = False
     # Source -> the races of its polls that name neither their office nor a nominee. Not saved.
     office_unsaid: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -48,44 +55,75 @@ class Polls:
     def none(cls, election: Election | str | Path) -> Self:
         """No polls at all."""
         election = load_election(election)
-        versions, rows = storage.empty(storage.VERSIONS), storage.empty(storage.ROWS)
-        return cls(election.name, election.sides, versions, rows)
+        two_rounds = election.counting.rule == "two-round"
+        return cls(election.name, election.sides, storage.nothing(), two_rounds=two_rounds)
+
+    @property
+    def parties(self) -> tuple[str, ...]:
+        """The `sides` without `other`."""
+        return tuple(side for side in self.sides if side != OTHER)
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row for each survey of a race, oldest first.
+        """One row for each survey of a race, or of a round and pairing, oldest first.
 
         The columns are `id`, `race`, `pollster`, `start`, `end`, `published`, `n`, `population`,
-        `mode`, `sponsor`, each side's share (0 to 1, as published), `other` and `source`.
+        `mode`, `sponsor`, `round` if there are two, each party's share (0 to 1 as published, and
+        NaN if it was not listed), `other` and `source`. A survey of several matchups has their mean.
         """
-        names = dict(zip(("first", "second"), self.sides, strict=True))
-        columns = {
-            names.get(name, name): self._versions[name].array.take(self._chosen)
-            for name in storage.TABLE
-        }
-        return pd.DataFrame(columns, copy=False)
+        shares = self._shares[self._used]
+        if len(self._used) > len(self):
+            surveys = self._versions["survey"].to_numpy()[self._used]
+            shares = pd.DataFrame(shares).groupby(surveys).mean().round(10).to_numpy()
+        described = [*storage.DESCRIPTION, *["round"] * self.two_rounds]
+        columns = {name: self._versions[name].array.take(self._chosen) for name in described}
+        source = self._versions["source"].array.take(self._chosen)
+        figures = dict(zip((*self.parties, OTHER), shares.T, strict=True))
+        return pd.DataFrame(columns | figures | {"source": source}, copy=False)
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """The shares of `table` held long: the poll's `id`, the `party` and its `share`."""
+        shares = self.table.set_index("id")[[*self.parties, OTHER]].rename_axis(columns="party")
+        return shares.stack().dropna().rename("share").reset_index()
+
+    @cached_property
+    def matchups(self) -> pd.DataFrame:
+        """One row for each matchup of a race with an unsettled nominee, most polled first.
+
+        The columns are `race`, `matchup`, its number of `polls`, the end of the `newest`, and each
+        party's mean share as published, in which recent polls weigh more.
+        """
+        shares = pd.DataFrame(self._shares[self._used, :-1], columns=list(self.parties))
+        return side_by_side(self._versions.take(self._used), shares)
+
+    @cached_property
+    def outsiders(self) -> pd.DataFrame:
+        """Who is polled in each `race` but is not in the election: `name`, `share` and `presence`.
+
+        `share` is their mean in recent surveys, and `presence` the part of those that list them.
+        """
+        versions = self._versions[["survey", "race", "end"]]
+        shown = np.isin(self._why_out, (0, len(self._reasons) - 1))
+        shown &= (self._versions["round"] != RUNOFF).to_numpy() | (not self.two_rounds)
+        return recent_outsiders(versions[shown], self._shares[:, :-1], self._outsiders)
 
     @cached_property
     def ledger(self) -> pd.DataFrame:
         """One row for each row read: `source`, `row`, `status`, `reason` and its poll's `id`."""
         # One more place than there are versions, for the rows that have none.
-        status = np.full(len(self._versions) + 1, 2, dtype=np.intp)
-        reason = np.zeros(len(status), dtype=np.intp)
-        status[:-1][self._live] = reason[:-1][self._live] = 1
-        status[self._chosen] = reason[self._chosen] = 0
-        closed = self._versions["race"].isin(self._closed).to_numpy()
-        why = np.select([~self._published, closed, self._gone], [3, 4, 5], 2)
-        reason[:-1][~self._live] = why[~self._live]
-        version = self._rows["version"].to_numpy()
-        reasons = pd.array(
-            [None, SAME_SURVEY, SET_ASIDE, NOT_YET, self._closed_reason, GONE], dtype="str"
-        )
+        status = np.append(np.where(self._why_out, 2, 1), 2)
+        reason = np.append(self._why_out + 1, 0)
+        status[self._used] = reason[self._used] = 0
+        rows = self._store.rows
+        version = rows["version"].to_numpy()
+        reasons = pd.array([None, *self._reasons], dtype="str")
         return pd.DataFrame(
             {
-                "source": self._rows["source"],
-                "row": self._rows["row"],
+                "source": rows["source"],
+                "row": rows["row"],
                 "status": pd.array([USED, MERGED, LEFT_OUT], dtype="str").take(status[version]),
-                "reason": self._rows["reason"].where(version < 0, reasons.take(reason[version])),
+                "reason": rows["reason"].where(version < 0, reasons.take(reason[version])),
                 "id": self._versions["id"].array.take(
                     np.where(status[version] < 2, version, -1), allow_fill=True
                 ),
@@ -94,7 +132,7 @@ class Polls:
 
     @property
     def rows_read(self) -> int:
-        return len(self._rows)
+        return len(self._store.rows)
 
     @cached_property
     def account(self) -> pd.DataFrame:
@@ -108,11 +146,10 @@ class Polls:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What the reader assumed, and what deserves a look."""
-        used = self._versions[["race", "matchup"]].take(self._chosen)
         return (
             *self._notes,
             *undated_notes(self.table),
-            *matchup_notes(used),
+            *matchup_notes(self.matchups),
             *self._spelling_notes(),
         )
 
@@ -125,8 +162,9 @@ class Polls:
         if self._cutoff:
             return replace(self, _cutoff=min(day, self._cutoff))
         # What is wrong with a bad row may quote the figures of a poll that is not out.
-        kinds = self._rows["reason"].str.replace(": .*", "", regex=True)
-        return replace(self, _cutoff=day, _rows=self._rows.assign(reason=kinds))
+        rows = self._store.rows
+        rows = rows.assign(reason=rows["reason"].str.replace(": .*", "", regex=True))
+        return replace(self, _cutoff=day, _store=self._store._replace(rows=rows))
 
     def without(self, *, ids: Iterable[str] = (), pollsters: Iterable[str] = ()) -> Self:
         """These polls less some surveys, and less all those of some pollsters."""
@@ -153,18 +191,12 @@ class Polls:
 
         A poll that was not yet published keeps its place in the ledger, but not its figures.
         """
-        places = np.append(np.where(self._published, np.cumsum(self._published) - 1, -1), -1)
-        version = places[self._rows["version"].to_numpy()]
-        withheld = (version < 0) & (self._rows["version"] >= 0)
-        rows = self._rows.assign(
-            version=version, reason=self._rows["reason"].mask(withheld, NOT_YET)
-        )
         return {
             "format": storage.FORMAT,
             "election": self.election,
             "sides": list(self.sides),
-            "versions": storage.pack(self._versions[self._published]),
-            "rows": storage.pack(rows),
+            "two_rounds": self.two_rounds,
+            **self._store.take(np.flatnonzero(self._published), NOT_YET).packed(),
             "notes": list(self._notes),
             "as_of": self._cutoff and self._cutoff.isoformat(),
             "set_aside": sorted(
@@ -176,21 +208,17 @@ class Polls:
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
         try:
-            if saved["format"] != storage.FORMAT:
+            if saved["format"] not in (1, storage.FORMAT):
                 raise InputError(
                     f"The polls were saved in format {saved['format']!r}, and this version of "
-                    f"hustings reads format {storage.FORMAT}. Read them again from their files."
+                    f"hustings reads formats 1 to {storage.FORMAT}. Read them again from their files."
                 )
-            first, second = saved["sides"]
-            versions = storage.unpack(saved["versions"], storage.VERSIONS)
-            rows = storage.unpack(saved["rows"], storage.ROWS)
-            if not rows["version"].between(-1, len(versions) - 1).all():
-                raise ValueError("a row has no version")
+            sides = tuple(saved["sides"])
+            store = storage.unpacked(saved, len(set(sides) - {OTHER}))
             cutoff = dt.date.fromisoformat(saved["as_of"]) if saved["as_of"] else None
             notes, set_aside = tuple(saved["notes"]), frozenset(saved["set_aside"])
-            polls = cls(
-                saved["election"], (first, second), versions, rows, notes, cutoff, set_aside
-            )
+            polls = cls(saved["election"], sides, store, notes, cutoff, set_aside)
+            polls = replace(polls, two_rounds=bool(saved.get("two_rounds")))
             return polls.outside(saved["closed"]["races"], reason=saved["closed"]["reason"])
         except InputError:
             raise
@@ -214,27 +242,77 @@ class Polls:
         )
         return published
 
-    @cached_property
-    def _gone(self) -> NDArray[np.bool_]:
-        gone = np.zeros(len(self._versions), dtype=bool)
-        asked = self._published & self._versions["matchup"].notna().to_numpy()
-        if asked.any():
-            gone[asked] = no_longer_polled(self._versions[asked])
-        return gone
+    @property
+    def _versions(self) -> pd.DataFrame:
+        return self._store.versions
 
     @cached_property
-    def _live(self) -> NDArray[np.bool_]:
-        live = self._published & ~self._gone
-        for column, unwanted in (("id", self._set_aside), ("race", self._closed)):
-            if unwanted:
-                live = live & ~self._versions[column].isin(unwanted).to_numpy()
-        return live
+    def _shares(self) -> NDArray[np.float64]:
+        return self._store.wide(len(self.parties))
+
+    @cached_property
+    def _outsiders(self) -> pd.DataFrame:
+        codes, names = pd.factorize(self._store.outsiders["name"])
+        keys = [outsider_key(name, by_surname=OTHER not in self.sides) for name in names]
+        return self._store.outsiders.assign(key=pd.array(keys, dtype="str").take(codes))
+
+    @property
+    def _reasons(self) -> tuple[str, ...]:
+        """Why a version is not used, by its `_why_out`."""
+        unwanted = (NOT_YET, self._closed_reason, GONE, SET_ASIDE, FIRST_ROUND)
+        return (SAME_SURVEY, *unwanted, storage.NO_MATCHUP)
+
+    @cached_property
+    def _why_out(self) -> NDArray[np.intp]:
+        """For each version, 0 if it may be used."""
+        versions, published = self._versions, self._published
+        gone = np.zeros(len(versions), dtype=bool)
+        if (asked := published & versions["matchup"].notna().to_numpy()).any():
+            gone[asked] = no_longer_polled(versions[asked])
+        rounds, lone = versions["round"].to_numpy(), versions["lone"].to_numpy() > 0
+        has_runoff = not self.two_rounds and (published & ~lone & (rounds == RUNOFF)).any()
+        closed, set_aside = (
+            versions[column].isin(unwanted).to_numpy() if unwanted else np.zeros_like(gone)
+            for column, unwanted in (("race", self._closed), ("id", self._set_aside))
+        )
+        tests = [~published, closed, gone, set_aside, (rounds == FIRST) & has_runoff, lone]
+        return np.select(tests, range(1, len(tests) + 1))
+
+    @cached_property
+    def _used(self) -> NDArray[np.intp]:
+        """The best version of each survey, or of each matchup in the survey's best tier."""
+        live = np.flatnonzero(self._why_out == 0)
+        survey, tier = (self._versions[name].to_numpy()[live] for name in ("survey", "tier"))
+        starts = np.diff(survey, prepend=-1) != 0
+        level = tier == tier[starts][np.cumsum(starts) - 1]
+        if not (level & ~starts).any():
+            return live[starts]
+        live, survey = live[level], survey[level]
+        order = np.lexsort((-self._others_on_ballot()[live], survey))
+        live, survey = live[order], survey[order]
+        matchup = matchup_keys(self._versions["matchup"])[live]
+        best = np.diff(survey, prepend=-1) != 0
+        # A question that names no possible nominee is not averaged with those that do.
+        averaged = (matchup >= 0) & (matchup[best] >= 0)[np.cumsum(best) - 1]
+        repeated = pd.Index(survey * (matchup.max() + 2) + matchup).duplicated()
+        return live[best | (averaged & ~repeated)]
+
+    def _others_on_ballot(self) -> NDArray[np.intp]:
+        """For each version, how many it lists of the outsiders who are plainly standing."""
+        versions = self._versions
+        if not (self._store.outsiders["share"] >= ON_THE_BALLOT).any():
+            return np.zeros(len(versions), dtype=np.intp)
+        standing = self.outsiders
+        standing = standing[(standing["presence"] > 0.5) & (standing["share"] >= ON_THE_BALLOT)]
+        asked = self._outsiders[self._outsiders["key"].isin(standing["key"])]
+        asked = asked.assign(race=versions["race"].array.take(asked["version"].to_numpy()))
+        pairs = [pd.MultiIndex.from_frame(each[["race", "key"]]) for each in (asked, standing)]
+        return np.bincount(asked["version"][pairs[0].isin(pairs[1])], minlength=len(versions))
 
     @cached_property
     def _chosen(self) -> NDArray[np.intp]:
-        live = np.flatnonzero(self._live)
-        surveys: NDArray[np.int64] = self._versions["survey"].to_numpy()[live]
-        return live[np.flatnonzero(np.diff(surveys, prepend=-1))]
+        surveys: NDArray[np.int64] = self._versions["survey"].to_numpy()[self._used]
+        return self._used[np.flatnonzero(np.diff(surveys, prepend=-1))]
 
     def _spelling_notes(self) -> list[str]:
         pairs = likely_variants(self.table["pollster"].unique())

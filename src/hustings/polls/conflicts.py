@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from hustings.polls.contenders import some
+from hustings.polls.matchups import some
+from hustings.polls.poll_table import group_codes
 from hustings.polls.publication import NEVER
 from hustings.polls.surveys import COMPARED, ROUNDING
 
 # Rounding both shares moves a lead by up to 2 points, and pressing the undecided by a few more.
 BY_ROUNDING, BY_WORDING = 0.0201, 0.0501
-COLUMNS = "source row poll_id question population n round matchup extras published first second"
+COLUMNS = "source row poll_id question population n ranked matchup lineup published"
 
 
 class Dispute(NamedTuple):
-    """Two rows of one survey, as tuples of `COLUMNS`. If `grave`, one of them must be wrong."""
+    """Two rows of one survey, as tuples of `COLUMNS` and `shares`. If `grave`, one of them must be wrong."""
 
     survey: int
     one: Any
@@ -25,14 +28,20 @@ class Dispute(NamedTuple):
     grave: bool
 
 
-def find_disputes(versions: pd.DataFrame) -> Iterator[Dispute]:
+def find_disputes(versions: pd.DataFrame, shares: NDArray[np.float64]) -> Iterator[Dispute]:
     """For each survey, the worst disagreement between its copies. `versions` are by survey."""
-    leads = (versions["first"] - versions["second"]).groupby(versions["survey"])
-    spread = leads.transform("max") - leads.transform("min")
-    suspects = versions[(spread > BY_ROUNDING) & (versions["available"] != NEVER)]
-    suspects = suspects.drop_duplicates(["survey", *COLUMNS.replace(" row ", " ").split()])
+    by_survey = pd.DataFrame(shares).groupby(versions["survey"].to_numpy())
+    spread = (by_survey.transform("max") - by_survey.transform("min")).sum(axis=1).to_numpy()
+    suspects = versions[
+        (spread > BY_ROUNDING) & (versions["available"] != NEVER) & ~versions["lone"]
+    ]
+    suspects = suspects.assign(figures=group_codes(*shares[suspects.index].T))
+    suspects = suspects.drop_duplicates(
+        ["survey", "figures", *COLUMNS.replace(" row ", " ").split()]
+    )
     suspects = suspects.groupby("survey").head(COMPARED).fillna({"n": 0})
-    rows: list[Any] = list(suspects[["survey", *COLUMNS.split()]].itertuples(index=False))
+    suspects = suspects[["survey", *COLUMNS.split()]].assign(shares=shares[suspects.index].tolist())
+    rows: list[Any] = list(suspects.itertuples(index=False))
     starts = np.flatnonzero(np.diff(suspects["survey"], prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(rows)], strict=False):
         pairs = [pair for pair in combinations(rows[start:stop], 2) if _ask_the_same(*pair)]
@@ -52,33 +61,44 @@ def _files(one: Any, other: Any) -> frozenset[str]:
     return frozenset([one.source, other.source])
 
 
+def _common(one: Any, other: Any) -> list[tuple[float, float]]:
+    """The two rows' shares of each party that both list."""
+    return [pair for pair in zip(one.shares, other.shares, strict=True) if not isnan(sum(pair))]
+
+
 def _gap(one: Any, other: Any) -> float:
-    return float(abs((one.first - one.second) - (other.first - other.second)))
+    """The most that any party's lead over another differs."""
+    changes = [ours - theirs for ours, theirs in _common(one, other)]
+    return max(changes, default=0) - min(changes, default=0)
 
 
 def _swapped(one: Any, other: Any) -> bool:
-    return bool(max(abs(one.first - other.second), abs(one.second - other.first)) < ROUNDING)
+    ours, theirs = map(sorted, zip(*_common(one, other), strict=True))
+    return all(abs(a - b) < ROUNDING for a, b in zip(ours, theirs, strict=True))
 
 
 def _ask_the_same(one: Any, other: Any) -> bool:
-    if (one.round, one.matchup) != (other.round, other.matchup):
+    if (one.ranked, one.matchup) != (other.ranked, other.matchup) or len(_common(one, other)) < 2:
         return False
     same_sample = (one.population, one.n) == (other.population, other.n)
     if one.source == other.source:
-        return same_sample and (one.question, one.extras) == (other.question, other.extras)
+        return same_sample and (one.question, one.lineup) == (other.question, other.lineup)
     if one.population and other.population and one.population != other.population:
         return False
     # Another file may leave out the population, the size or the minor candidates.
     same_sample = one.n == other.n or (one.population == other.population and not one.n * other.n)
-    return bool(same_sample and one.extras == other.extras) or (
+    return bool(same_sample and one.lineup == other.lineup) or (
         _gap(one, other) <= BY_ROUNDING or _swapped(one, other) or _reversed(one, other)
     )
 
 
 def _reversed(one: Any, other: Any) -> bool:
     """The lead changes hands by far, though as many name a side: no wording does that."""
-    turned = (one.first - one.second) * (other.first - other.second) < 0
-    as_many = abs(one.first + one.second - other.first - other.second) <= BY_ROUNDING
+    ours, theirs = zip(*_common(one, other), strict=True)
+    turned = ours[theirs.index(max(theirs))] < max(ours) and theirs[ours.index(max(ours))] < max(
+        theirs
+    )
+    as_many = abs(sum(ours) - sum(theirs)) <= BY_ROUNDING
     return bool(turned and as_many and _gap(one, other) > BY_WORDING)
 
 
@@ -92,7 +112,8 @@ def _is_grave(one: Any, other: Any) -> bool:
 
 
 def fault(dispute: Dispute) -> str:
-    one, other = (f"{row.first * 100:g}-{row.second * 100:g}" for row in dispute[1:3])
+    rows = zip(*_common(dispute.one, dispute.other), strict=True)
+    one, other = ("-".join(f"{share * 100:g}" for share in shares) for shares in rows)
     return (
         f"copies of one survey disagree: {one} in {_where(dispute.one)}, "
         f"but {other} in {_where(dispute.other)}"

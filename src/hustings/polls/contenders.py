@@ -1,73 +1,122 @@
-"""Polls of races in which a side has no nominee yet."""
+"""Refusing a forecast whose polls show a real contender that the election file lacks."""
 
-from collections import Counter, defaultdict
-from functools import lru_cache
+import json
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from hustings.polls.people import person, same_person
-from hustings.wording import count
+from hustings.elections import NATION, Election, builtin_names
+from hustings.elections.schema import RESERVED_KEYS
+from hustings.errors import InputError
+from hustings.polls.collection import Polls
+from hustings.polls.outsiders import ON_THE_BALLOT
+from hustings.polls.party_names import PartyNames, joined_parts, party_key
+from hustings.polls.vocabulary import TAG
+from hustings.tables.headers import squash
 
-VERSUS = " v "
-# One campaign's own poll names no rival, so a single poll without someone shows nothing.
-POLLS_WITHOUT = 2
-TIME_WITHOUT = np.timedelta64(180, "D")
-COLUMNS = ("race", "survey", "end", "matchup")
-MOST_NAMES = 200
-MOST_LISTED = 5
-
-
-def no_longer_polled(versions: pd.DataFrame) -> NDArray[np.bool_]:
-    """The versions that name someone whom the race's pollsters have stopped asking about.
-
-    Neither a poll file nor an election file says who has declined or withdrawn, but this shows it.
-    """
-    ends: dict[str, dict[int, np.datetime64]] = defaultdict(dict)
-    last: dict[str, dict[str, np.datetime64]] = defaultdict(dict)
-    rows = list(zip(*(versions[key].to_numpy() for key in COLUMNS), strict=True))
-    for race, survey, end, matchup in rows:
-        ends[race][survey] = max(end, ends[race].get(survey, end))
-        for name in matchup.split(VERSUS):
-            last[race][name] = max(end, last[race].get(name, end))
-    current = {race: _current(np.array([*ends[race].values()]), last[race]) for race in last}
-    return np.array([not current[race].issuperset(m.split(VERSUS)) for race, _, _, m in rows])
+LARGE_PARTY = 0.05
+# A contender has this part of the leader's share, or these parts of the second's and the leader's.
+NEAR_LEADER = 0.6
+NEAR_SECOND, WITHIN_SIGHT = 0.75, 0.4
 
 
-def _current(ends: NDArray[np.datetime64], last: dict[str, np.datetime64]) -> set[str]:
-    """The names still asked about in a race, from its surveys' ends and names' last days."""
-    names = sorted(sorted(last), key=last.__getitem__, reverse=True)[:MOST_NAMES]
-    seen = {one: next(last[other] for other in names if _same(one, other)) for one in names}
-    return {
-        name
-        for name, day in seen.items()
-        if (ends > day).sum() < POLLS_WITHOUT or ends.max() - day < TIME_WITHOUT
-    }
+def missing_contenders(polls: Polls, election: Election) -> pd.DataFrame:
+    """The rows of `polls.outsiders` who could win, or in a parliament are large."""
+    found = polls.outsiders[polls.outsiders["presence"] > 0.5]
+    share, leader = found["share"], found["leader"]
+    if election.counting.is_parliament:
+        lists = election.counting.lists
+        known = {
+            party_key(n) for key, each in lists.items() for n in (key, each.name, *each.aliases)
+        }
+        found = found[(share >= LARGE_PARTY) & ~found["key"].isin(known)]
+        # A party at 6% in one region may be at 1% in the nation.
+        whole = found["race"].isin([NATION, *list(election.races)[: len(election.races) == 1]])
+        return found[whole | (found["share"] >= 3 * LARGE_PARTY)].drop_duplicates("key")
+    near_second = (share >= NEAR_SECOND * found["second"]) & (share >= WITHIN_SIGHT * leader)
+    return found[(share >= ON_THE_BALLOT) & ((share >= NEAR_LEADER * leader) | near_second)]
 
 
-@lru_cache(maxsize=1 << 16)
-def _same(one: str, other: str) -> bool:
-    return person(one) == person(other) or same_person(person(one), person(other))
+def refuse_missing_contenders(polls: Polls, election: Election) -> None:
+    """Raise `InputError`, with the lines to add. `polls` are those out by the forecast's date."""
+    missing = missing_contenders(polls, election).to_dict("records")
+    if not missing:
+        return
+    several = len(election.races) > 1
+    who = ", ".join(
+        f"{_name(each)} at {each['share']:.0%}"
+        + f" in {election.race_name(each['race'])}" * several
+        for each in missing
+    )
+    lines = _lines_to_add(election, missing)
+    if election.name in builtin_names():
+        where = f'Add these lines to a file that starts with extends = "{election.name}", and forecast that'
+    else:
+        where = "Add these lines at the end of the election file"
+    raise InputError(
+        f"Recent polls have {who}, but {election.name} does not, so a forecast would be wrong. "
+        f"{where}:\n\n{lines}\n\n{_other_remedies(polls, election, missing)}"
+    )
 
 
-def matchup_notes(used: pd.DataFrame) -> list[str]:
-    """Who was polled in the most polled of these races, and the names of the rest."""
-    races = {str(race): Counter(each) for race, each in used.dropna().groupby("race")["matchup"]}
-    order = sorted(races, key=lambda race: -races[race].total())
-    notes = []
-    for race in sorted(order[:MOST_LISTED]):
-        counts = sorted(races[race].items(), key=lambda item: (-item[1], item[0]))
-        listed = some([f"{matchup} ({polls})" for matchup, polls in counts])
-        notes.append(f"{race} has an unsettled nominee, so these matchups were used: {listed}.")
-    if rest := sorted(order[MOST_LISTED:]):
-        notes.append(
-            f"Possible nominees' polls were also used in {count(len(rest), 'other race')}: "
-            f"{', '.join(rest)}. Name a candidate in the election file to use only that one's."
+def _name(outsider: Any) -> str:
+    return str(TAG.sub("", outsider["name"]).strip() or outsider["name"])
+
+
+def _lines_to_add(election: Election, missing: list[Any]) -> str:
+    tables: dict[str, list[str]] = {}
+    taken = {key.casefold() for key in election.parties} | RESERVED_KEYS
+    independent = PartyNames(election).party("independent")
+    for each in missing:
+        name, race, key = _quoted(_name(each)), each["race"], squash(each["key"])
+        key += "2" * (key in taken)
+        if election.counting.is_parliament:
+            key += "2" * (f"parties.{_key(key)}" in tables)
+            tables[f"parties.{_key(key)}"] = [f"name = {name}"]
+        elif (
+            race == NATION
+            or len(election.races) == 1
+            or election.candidate(NATION, election.main_parties[0])
+        ):
+            tables[f"parties.{_key(key)}"] = [f"name = {name}", f"candidate = {name}"]
+        else:
+            place = f"races.{_key(race)}.candidates"
+            free = (
+                independent not in election.ballot(race) and f"{place}.{independent}" not in tables
+            )
+            if each["name"].endswith(f"({independent})") and free:
+                key, party = independent, _quoted("Independents")
+            else:
+                party = name
+            if key not in election.parties:
+                tables[f"parties.{_key(key)}"] = [f"name = {party}"]
+            caucus = f'caucus = "none"  # or "{election.main_parties[0]}", or another party'
+            tables[f"{place}.{_key(key)}"] = [f"name = {name}", caucus]
+    return "\n\n".join("\n".join([f"[{name}]", *keys]) for name, keys in tables.items())
+
+
+def _other_remedies(polls: Polls, election: Election, missing: list[Any]) -> str:
+    names, remedies = PartyNames(election), []
+    if unpolled := [key for key in election.parties if polls.table[key].isna().all()][:8]:
+        remedies.append(
+            f"If that is another name of one that no poll lists ({', '.join(unpolled)}), add it to "
+            "that one's `aliases` instead."
         )
-    return notes
+    if election.counting.is_parliament:
+        remedies.append("If it is part of a joint list, add it to that list's `members` instead.")
+    for each in missing:
+        if parts := [part for part in map(names.party, joined_parts(_name(each))) if part]:
+            remedies.append(f"{_name(each)} is a joint list, so also remove {' and '.join(parts)}.")
+        if each["race"] in election.races and election.races[each["race"]].parties:
+            remedies.append(f"Also add the new key to `races.{each['race']}.parties`.")
+    if not election.counting.is_parliament:
+        remedies.append("For someone who has left the race, add `withdrew = YEAR-MONTH-DAY` too.")
+    return " ".join(remedies)
 
 
-def some(items: list[str]) -> str:
-    more = [f"{len(items) - MOST_LISTED:,} more"] if len(items) > MOST_LISTED else []
-    return "; ".join(items[:MOST_LISTED] + more)
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _key(text: str) -> str:
+    return text if text.isascii() and text.replace("-", "").isalnum() else _quoted(text)

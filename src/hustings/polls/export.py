@@ -18,7 +18,7 @@ def as_records(polls: Polls) -> dict[str, Any]:
     table = _plain(polls).astype(object)
     records = table.where(table.notna(), None).to_dict("records")
     for record in records:
-        record["shares"] = {side: record.pop(side) for side in polls.sides}
+        record["shares"] = {side: record.pop(side) for side in polls.parties}
         record["rows"] = rows[record["id"]]
     dropped = ledger[ledger["status"] != USED].groupby(["source", "status", "reason"], sort=False)
     return {

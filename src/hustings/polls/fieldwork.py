@@ -1,4 +1,4 @@
-"""The dates of a sheet's rows: day or month first, the missing years, and the checks."""
+"""The dates of a table's rows: day or month first, the missing years, and the checks."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from hustings.errors import InputError
 from hustings.polls import years
 from hustings.polls.cells import is_missing, whole_number
 from hustings.polls.dates import length, parse_span, read_span, without_time
-from hustings.polls.sheet import Mask, Sheet, distinct
+from hustings.polls.poll_table import Mask, PollTable, distinct
 from hustings.polls.years import Ints, infer_years
 from hustings.tables import Column
 from hustings.wording import day as in_words
@@ -34,17 +34,17 @@ class Fieldwork(NamedTuple):
 
 
 class DateReader:
-    def __init__(self, sheet: Sheet, day_first: bool | None) -> None:
-        self.sheet = sheet
+    def __init__(self, table: PollTable, day_first: bool | None) -> None:
+        self.table = table
         cells = {
-            role: sheet.column(role).rewrite(_bare)
+            role: table.column(role).rewrite(_bare)
             for role in ("start", "end", "dates", "published", "election_date")
         }
-        month = sheet.column("month" if sheet.has("month") else "start_month")
-        first_month = sheet.column("start_month") if sheet.has("start_month") else month
-        ranged = not (sheet.has("start") and sheet.has("end")) and sheet.has("dates")
-        last = next(filter(sheet.has, ("end", "dates", "start")), "published")
-        first = "start" if sheet.has("start") else "dates" if ranged else "end"
+        month = table.column("month" if table.has("month") else "start_month")
+        first_month = table.column("start_month") if table.has("start_month") else month
+        ranged = not (table.has("start") and table.has("end")) and table.has("dates")
+        last = next(filter(table.has, ("end", "dates", "start")), "published")
+        first = "start" if table.has("start") else "dates" if ranged else "end"
         self.last = years.with_months(cells[last], first_month if last == "start" else month)
         self.first = years.with_months(cells[first], month if first == "end" else first_month)
         self.published, self.election = cells["published"], cells["election_date"]
@@ -113,11 +113,11 @@ class DateReader:
             if len(rows := np.flatnonzero(column.map(texts.__contains__, bool)))
         ]
         at, column = min(found, key=lambda pair: pair[0])
-        return f"{self.sheet.where(at)} ({column[at]!r})"
+        return f"{self.table.where(at)} ({column[at]!r})"
 
     def _parts(self, column: Column, day_first: bool | None) -> Ints:
         """Year, month and day of each cell's first and last date: [row, 2, 3]; 0 if not given."""
-        wanted = set(np.unique(column.codes[~self.sheet.left_out]).tolist())
+        wanted = set(np.unique(column.codes[~self.table.left_out]).tolist())
         unsure = {
             text
             for code, text in enumerate(column.texts if day_first is None else ())
@@ -129,7 +129,7 @@ class DateReader:
                 f"in the file settles it. {ORDER_OPTIONS}"
             )
         none = ((0, 0, 0), (0, 0, 0))
-        return self.sheet.parse(
+        return self.table.parse(
             column,
             lambda text: parse_span(text, bool(day_first)) if text else none,
             none,
@@ -172,31 +172,31 @@ class DateReader:
 
     def read(self, blocks: Ints, latest: dt.date, any_contest: bool) -> Fieldwork:
         """Each row's dates. Those with no year fall by `latest`; see `infer_years` for `blocks`."""
-        sheet = self.sheet
+        table = self.table
         first, last = (self._parts(cells, self.day_first) for cells in (self.first, self.last))
         has_first, has_last = first[:, 0, 1:2] > 0, last[:, 1, 1:2] > 0
         start = np.where(has_first, first[:, 0], last[:, 0]).astype(np.int64)
         end = np.where(has_last, last[:, 1], first[:, 1]).astype(np.int64)
-        sheet.fault(end[:, 1] == 0, lambda _: "no date: give the day that the poll ended")
+        table.fault(end[:, 1] == 0, lambda _: "no date: give the day that the poll ended")
         inferred = self._fill_years(start, end, blocks, latest, any_contest)
         starts, ends = self._days(start), self._days(end)
-        spent = sheet.column("days").map(whole_number, np.int64)
-        spent[(starts != ends) | sheet.has("start")] = 0
+        spent = table.column("days").map(whole_number, np.int64)
+        spent[(starts != ends) | table.has("start")] = 0
         starts = starts - np.maximum(spent - 1, 0).astype("timedelta64[D]")
         days = (ends - starts).astype(np.float64)
         days[np.isnat(ends) | np.isnat(starts)] = 0
-        sheet.fault(days < 0, lambda at: f"ends before it starts: {starts[at]} to {ends[at]}")
-        sheet.fault(
+        table.fault(days < 0, lambda at: f"ends before it starts: {starts[at]} to {ends[at]}")
+        table.fault(
             days > MOST_DAYS_IN_FIELD,
             lambda at: f"in the field for a year or more: {starts[at]} to {ends[at]}",
         )
-        if len(guessed := ends[inferred & ~sheet.left_out & ~np.isnat(ends)]):
-            sheet.note(
+        if len(guessed := ends[inferred & ~table.left_out & ~np.isnat(ends)]):
+            table.note(
                 "dates without a year were read as running from "
                 f"{in_words(guessed.min().item())} to {in_words(guessed.max().item())}. "
                 "If that is wrong, give the newest poll's year with --year, or write the years."
             )
-        both_given = (sheet.has("start") & (has_first & has_last)[:, 0]) | (spent > 0)
+        both_given = (table.has("start") & (has_first & has_last)[:, 0]) | (spent > 0)
         one_day = (starts == ends) & ~both_given
         return Fieldwork(starts, ends, one_day)
 
@@ -204,21 +204,21 @@ class DateReader:
         self, start: Ints, end: Ints, blocks: Ints, latest: dt.date, any_contest: bool
     ) -> Mask:
         """Give every date its year, in place. Returns the rows whose year had to be inferred."""
-        sheet = self.sheet
+        table = self.table
         turn = start[:, 1] - end[:, 1] > 6
-        stated = years.year_cells(sheet, "year") * years.gives_polls_years(sheet)
-        began = years.year_cells(sheet, "start_year")
+        stated = years.year_cells(table, "year") * years.gives_polls_years(table)
+        began = years.year_cells(table, "start_year")
         self._check_years(began, start, start, cycles=False)
         start[:, 0] = np.where(start[:, 0] == 0, began, start[:, 0])
         end[:, 0] = np.where((end[:, 0] == 0) & (start[:, 0] > 0), start[:, 0] + turn, end[:, 0])
         bare = (end[:, 0] == 0) & (end[:, 1] > 0)
         # Where every date has its year, a plain "Year" may be that of the coming election.
-        cycles = years.is_plain_year(sheet) and not (sheet.has("cycle") or bare.any())
+        cycles = years.is_plain_year(table) and not (table.has("cycle") or bare.any())
         self._check_years(stated, end - np.outer(turn, [1, 0, 0]), end, cycles=cycles)
         if bare.any():
-            given = years.years_above(sheet, stated)
+            given = years.years_above(table, stated)
             for role in ("cycle", "year") if any_contest else ():
-                given = np.where(given > 0, given, years.year_cells(sheet, role))
+                given = np.where(given > 0, given, years.year_cells(table, role))
             end[bare, 0] = np.where(
                 given[bare], given[bare], self._years(end, bare, blocks, latest)
             )
@@ -229,7 +229,7 @@ class DateReader:
 
     def _check_years(self, stated: Ints, start: Ints, end: Ints, *, cycles: bool) -> None:
         fits = (start[:, 0] <= stated) & (stated <= end[:, 0] + LONGEST_CYCLE * cycles)
-        self.sheet.fault(
+        self.table.fault(
             (stated > 0) & (end[:, 0] > 0) & ~fits,
             lambda at: f"the year contradicts the date: {stated[at]}, but dated in {end[at, 0]}",
         )
@@ -252,13 +252,13 @@ class DateReader:
         rolled = (days.astype("datetime64[M]").astype(np.int64) % 12 + 1 != parts[:, 1]) & (
             parts[:, 1] > 0
         )
-        self.sheet.fault(rolled, lambda at: f"unreadable date: {parts[at, 0]} has no 29 February")
+        self.table.fault(rolled, lambda at: f"unreadable date: {parts[at, 0]} has no 29 February")
         return np.where((parts[:, 1] > 0) & (parts[:, 0] > 1), days, np.datetime64("NaT", "D"))
 
 
-def shared_order(sheets: Sequence[Sheet], given: bool | None) -> bool | None:
+def shared_order(tables: Sequence[PollTable], given: bool | None) -> bool | None:
     """Whether the day is first, if all of one file's tables that show it agree."""
-    shown = {DateReader(sheet, given).day_first for sheet in sheets} - {None}
+    shown = {DateReader(table, given).day_first for table in tables} - {None}
     return shown.pop() if len(shown) == 1 else None
 
 

@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from hustings.polls.ballot import Ballot
+from hustings.polls.cells import share_or_nan
+from hustings.polls.outsider_columns import outsider_columns
 from hustings.polls.roles import DATE_ROLES, ROLES, find_roles
-from hustings.polls.slots import (
+from hustings.polls.share_columns import (
     THIRD_PARTY,
-    Slot,
-    find_slots,
+    ShareColumn,
+    find_share_columns,
+    first_cells,
     is_third,
     label_of,
     with_chosen,
@@ -31,9 +34,10 @@ class Layout:
     top: int
     headers: list[str]
     roles: dict[str, list[int]]
-    slots: list[Slot]
+    shares: list[ShareColumn]
     long: bool = False
     own: bool = False
+    whole_field: bool = False
 
     @property
     def dated(self) -> bool:
@@ -45,11 +49,11 @@ class Layout:
 
     @property
     def has_shares(self) -> bool:
-        return self.long or len(self.slots) > 1
+        return self.long or sum(self.whole_field or not each.guessed for each in self.shares) > 1
 
     @property
     def score(self) -> tuple[int, int]:
-        return self.dated + self.sourced + self.has_shares, len(self.roles) + len(self.slots)
+        return self.dated + self.sourced + self.has_shares, len(self.roles) + len(self.shares)
 
 
 class Recogniser:
@@ -98,6 +102,8 @@ class Recogniser:
 
     def _joined(self, upper: str, lower: str) -> str:
         both = upper if lower in ("", upper) else f"{upper} {lower}".strip()
+        if self.ballot.of_lists and self.ballot.names.is_own(lower):
+            return lower
         if self.ballot.party(upper) and lower.istitle() and not label_of(self.ballot, both):
             return both if role_of(lower) else f"{lower} ({upper})"
         if self.ballot.party(upper) or self.ballot.party(lower):
@@ -120,21 +126,38 @@ class Recogniser:
             if side in headers and keys[0] == "id":
                 chosen.setdefault(side, headers.index(side))
         free = [index for index, key in enumerate(keys) if key and index not in chosen.values()]
-        roles = find_roles(grid, top, headers, free)
+        # A party's letters may be a role's too, as "N" and "CD" are.
+        parties = [
+            index
+            for index in free
+            if self.ballot.names.is_own(headers[index])
+            and role_of(headers[index])
+            and all(share_or_nan(cell) <= 100 for cell in first_cells(grid, index, top)[:3])
+        ]
+        roles = find_roles(grid, top, headers, [index for index in free if index not in parties])
         described = {index for role in ("embargo", "published") for index in roles.get(role, ())}
         roles |= {role: [index] for role, index in chosen.items() if role in ROLES}
         own = OWN_COLUMNS.issubset(keys)
         if own:
             roles["poll_id"] = [keys.index("id")]
         spare = [index for index in free if not role_of(headers[index]) and index not in described]
-        slots = with_chosen(self.ballot, find_slots(self.ballot, grid, top, headers, spare), chosen)
+        spare = sorted(spare + parties)
+        shares = with_chosen(
+            self.ballot, find_share_columns(self.ballot, grid, top, headers, spare), chosen
+        )
         if own:
-            slots.append(Slot(keys.index("other"), THIRD_PARTY))
-        if "other" in self.ignore:
-            slots = [slot for slot in slots if not is_third(self.ballot, slot.label)]
-        roles = {role: indexes for role, indexes in roles.items() if role not in self.ignore}
+            shares.append(ShareColumn(keys.index("other"), THIRD_PARTY))
         long = "share" in roles and ("candidate" in roles or "party" in roles)
-        if long and ("share" in chosen or len(slots) < 2):
+        long &= "share" in chosen or len(shares) < 2
+        if not (own or long or "other" in chosen) and any(role in roles for role in DATE_ROLES):
+            spare = sorted(set(spare).difference(*roles.values()))
+            shares += outsider_columns(self.ballot, grid, top, headers, spare, shares)
+        if "other" in self.ignore:
+            shares = [column for column in shares if not is_third(self.ballot, column.label)]
+        roles = {role: indexes for role, indexes in roles.items() if role not in self.ignore}
+        if long and "share" in roles:
             name, party = (roles.get(role, [None])[0] for role in ("candidate", "party"))
-            return Layout(top, headers, roles, [Slot(roles["share"][0], "", name, party)], True)
-        return Layout(top, headers, roles, slots, own=own)
+            return Layout(
+                top, headers, roles, [ShareColumn(roles["share"][0], "", name, party)], True
+            )
+        return Layout(top, headers, roles, shares, own=own, whole_field=self.ballot.whole_field)

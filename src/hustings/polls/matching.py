@@ -1,4 +1,4 @@
-"""Matching all of a sheet's answers against the ballot."""
+"""Matching all of a table's answers against the ballot."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from hustings.errors import InputError
 from hustings.polls.ballot import Answer, Ballot, Standing
 from hustings.polls.people import given_names, is_namesake, person, same_person
-from hustings.polls.sheet import Sheet, as_column, distinct
+from hustings.polls.poll_table import PollTable, as_column, distinct
 from hustings.tables import Column
 
 Index = NDArray[np.intp]
@@ -14,7 +14,7 @@ Matches = dict[tuple[str, ...], Answer]
 
 
 def match_answers(
-    sheet: Sheet,
+    table: PollTable,
     ballot: Ballot,
     labels: Column,
     parties: Column,
@@ -24,7 +24,7 @@ def match_answers(
 ) -> tuple[NDArray[np.object_], Index, Index]:
     """Each question's race, and each answer's standing (its value) and side.
 
-    Where a state has two races and the sheet does not say which, the candidates' names do.
+    Where a state has two races and the table does not say which, the candidates' names do.
     """
     matches, standing, side = _match(ballot, race, labels, parties, question)
     if (sibling != "").any():
@@ -35,14 +35,14 @@ def match_answers(
             for found in (standing, theirs)
         )
         unsure = sorted(set(race[(sibling != "") & (here == there) & (here > 1)]))
-        if unsure and not sheet.layout.own:
-            sheet.note(
+        if unsure and not table.layout.own:
+            table.note(
                 f"nothing in it tells apart the two races in {', '.join(unsure)}, so its polls "
                 f"there are read as the regular one's. Write the other as {unsure[0]}-special."
             )
         race = np.where(there > here, second, race)
         matches, standing, side = _match(ballot, race, labels, parties, question)
-    _note_near_misses(sheet, ballot, matches)
+    _note_near_misses(table, ballot, matches)
     return race, standing, side
 
 
@@ -56,11 +56,13 @@ def lone_rivals(
     nominee = standing == Standing.NOMINEE.value
     named, nominees, taken = (
         np.bincount(question, weights, len(race))
-        for weights in (standing != Standing.NOBODY.value, nominee, nominee * side)
+        for weights in (standing < Standing.OTHERS.value, nominee, nominee * side)
     )
     lacking = np.full(len(race), -1, dtype=np.intp)
-    for index in range(len(ballot.sides)):
-        unsettled = [code for code in ballot.election.races if not ballot.candidate(code, index)]
+    duels = {code: ballot.standing_in(code) for code in ballot.election.races}
+    duels = {code: sides for code, sides in duels.items() if len(sides) == 2}
+    for index in {side for sides in duels.values() for side in sides}:
+        unsettled = [c for c in duels if index in duels[c] and not ballot.candidate(c, index)]
         open_race = as_column(race).map(set(unsettled).__contains__, bool)
         lacking[open_race & (named == 2) & (nominees == 1) & (taken != index)] = index
     return lacking
@@ -70,11 +72,12 @@ def _match(
     ballot: Ballot, race: NDArray[np.object_], labels: Column, parties: Column, question: Index
 ) -> tuple[Matches, Index, Index]:
     races = as_column(race)
-    # Where the same two stand everywhere, a name is matched once for all races.
-    contests = ballot.election.races
-    races = races.rewrite(
-        lambda code: "-" if code in contests and not contests[code].candidates else code
-    )
+    # Races with the same ballot and no candidates of their own have a name matched once.
+    election = ballot.election
+    plain = [code for code, each in election.races.items() if not each.candidates]
+    first = {election.ballot(code): code for code in plain}
+    alike = {code: first[election.ballot(code)] for code in plain}
+    races = races.rewrite(lambda code: alike.get(code, code))
     kinds, groups = distinct([Column(races.texts, races.codes[question]), labels, parties])
     matches = {kind: ballot.answer(*kind) for kind in kinds}
     _part_namesakes(ballot, matches)
@@ -84,7 +87,7 @@ def _match(
 
 
 def _part_namesakes(ballot: Ballot, matches: Matches) -> None:
-    """Where several of a sheet's names fit one nominee, keep those that are one person's."""
+    """Where several of a table's names fit one nominee, keep those that are one person's."""
     fits: dict[tuple[str, int], list[tuple[str, ...]]] = {}
     for kind, match in matches.items():
         if match.standing is Standing.NOMINEE and ballot.split(kind[1])[0]:
@@ -97,7 +100,7 @@ def _part_namesakes(ballot: Ballot, matches: Matches) -> None:
             junior = written.names in exact and written.suffix
             stranger = exact and not any(same_person(written, each) for each in known)
             if written not in known and (junior or (stranger and len(written.names) > 1)):
-                matches[kind] = Answer(Standing.THIRD)
+                matches[kind] = Answer(Standing.OUTSIDER)
         full = [kind for kind in kinds if len(people[kind].names) > 1]
         if known and all(len(each.names) == 1 for each in known):
             for kind in full[1:]:
@@ -108,16 +111,17 @@ def _part_namesakes(ballot: Ballot, matches: Matches) -> None:
                     )
 
 
-def _note_near_misses(sheet: Sheet, ballot: Ballot, matches: Matches) -> None:
+def _note_near_misses(table: PollTable, ballot: Ballot, matches: Matches) -> None:
     """Point out a name that may be the nominee's, in a race where no name was."""
     found = {(kind[0], match.side) for kind, match in matches.items() if not match.standing.value}
     for (race, label, _), match in matches.items():
         written = person(ballot.split(label)[0])
-        for side in (0, 1) if match.standing.value and not is_namesake(written) else ():
+        unknown = match.standing.value and not (is_namesake(written) or ballot.of_lists)
+        for side in ballot.standing_in(race) if unknown else ():
             candidate = ballot.candidate(race, side)
             unseen = (race, side) not in found
             if candidate and unseen and given_names(written, person(candidate.name)):
-                sheet.note(
+                table.note(
                     f"{label!r} was not taken for {candidate.name}. If they are one person, "
                     "add that spelling to the candidate's aliases in the election file."
                 )

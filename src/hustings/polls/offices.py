@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from hustings.elections import NATION, Election, builtin_names, load_election
 from hustings.polls.ballot import CONGRESS, Ballot
 from hustings.polls.cells import is_missing
-from hustings.polls.contenders import VERSUS
+from hustings.polls.matchups import VERSUS
 from hustings.polls.people import person, same_person
+from hustings.polls.poll_table import Mask, PollTable, as_column, distinct
 from hustings.polls.races import parse_place
-from hustings.polls.sheet import Mask, Sheet, as_column, distinct
 from hustings.polls.vocabulary import mentioned
 from hustings.tables import Column
 from hustings.tables.headers import words
@@ -24,12 +24,11 @@ ANOTHER_OFFICE = "another office"
 # A term's polls: candidates of elections further back are not looked up.
 YEARS_BACK = 4
 OTHER_HOUSES = re.compile(r"\b(in|white|polling|survey) house\b|\bhouse effects?\b|\bgov uk\b")
-TITLE_ROWS = 4
 
 
-def stated_offices(sheet: Sheet, races: Column) -> Texts:
+def stated_offices(table: PollTable, races: Column) -> Texts:
     """Each row's office, from its own column or its race's code; or else ""."""
-    offices = sheet.column("office").map(_office)
+    offices = table.column("office").map(_office)
     return np.where(offices == "", races.map(lambda text: parse_place(text).office), offices)
 
 
@@ -58,7 +57,7 @@ def is_other(offices: Texts, national: Mask, election: Election) -> Mask:
 
 
 def leave_out_strays(
-    sheet: Sheet, ballot: Ballot, race: Texts, matchup: Texts, unsaid: Mask
+    table: PollTable, ballot: Ballot, race: Texts, matchup: Texts, unsaid: Mask
 ) -> Mask:
     """Of the rows that give no office and no nominee, leave out those that point to another.
 
@@ -67,34 +66,26 @@ def leave_out_strays(
     election = ballot.election
     if election.office == "other" or not unsaid.any():
         return unsaid
-    asked = sheet.verbatim("question")[0].map(lambda text: _matchup_in(text, ballot))
+    asked = table.verbatim("question")[0].map(lambda text: _matchup_in(text, ballot))
     matchup = np.where(matchup == "", asked, matchup)
     kinds, groups = distinct([as_column(race), as_column(matchup)])
     reasons = np.full(len(kinds), "", dtype=object)
-    for kind in np.unique(groups[unsaid & (matchup != "") & ~sheet.left_out]).tolist():
+    for kind in np.unique(groups[unsaid & (matchup != "") & ~table.left_out]).tolist():
         code, names = kinds[kind]
         if other := _standing_elsewhere(ballot, code, names.split(VERSUS)):
             reasons[kind] = f"{ANOTHER_OFFICE}: a matchup of {other}"
-    sheet.leave_out(unsaid & (reasons[groups] != ""), reasons[groups])
-    headed = next(filter(None, map(_only_office, _titles(sheet))), "")
-    office = headed or _only_office(sheet.grid.name.rpartition("/")[2])
-    strays = is_other(np.full(len(sheet), office, dtype=object), race == NATION, election)
-    if (strays := strays & unsaid & ~sheet.left_out).any():
-        sheet.leave_out(strays, ANOTHER_OFFICE)
-        sheet.note(
+    table.leave_out(unsaid & (reasons[groups] != ""), reasons[groups])
+    headed = next(filter(None, map(_only_office, table.titles())), "")
+    office = headed or _only_office(table.grid.name.rpartition("/")[2])
+    strays = is_other(np.full(len(table), office, dtype=object), race == NATION, election)
+    if (strays := strays & unsaid & ~table.left_out).any():
+        table.leave_out(strays, ANOTHER_OFFICE)
+        table.note(
             f"its {'heading' if headed else 'name'} says that it is about another office "
             f"({office}), and its rows do not say. If they are {election.office} polls, rename it "
             "or add an office column."
         )
     return unsaid & (not headed)
-
-
-def _titles(sheet: Sheet) -> Iterator[str]:
-    """The titles and headings above a table, nearest first."""
-    for position in reversed(range(max(sheet.layout.top - TITLE_ROWS, 0), sheet.layout.top)):
-        if len(texts := set(sheet.grid.row(position)) - {""}) == 1:
-            yield texts.pop()
-    yield from reversed(sheet.grid.headings)
 
 
 def _matchup_in(question: str, ballot: Ballot) -> str:
@@ -113,7 +104,7 @@ def _standing_elsewhere(ballot: Ballot, race: str, labels: list[str]) -> str:
     state = parse_place(race).state
     for other in _other_elections(election.office, election.date.year):
         for code in _races_in(other, state):
-            nominees = filter(None, (other.candidate(code, side) for side in other.sides))
+            nominees = filter(None, (other.candidate(code, side) for side in other.parties))
             known = [person(nominee.name) for nominee in nominees]
             found = [each for each in people if any(same_person(each, one) for one in known)]
             # Among a state's many House candidates, a surname alone shows nothing.

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from hustings.polls.vocabulary import VOCABULARY, listed
+from hustings.polls.vocabulary import TAG, VOCABULARY, listed
 from hustings.tables.headers import words
 
 
@@ -32,6 +32,14 @@ def person(text: str) -> Person:
     while len(names) > 1 and names[0] in listed("candidates", "titles"):
         del names[0]
     return Person(tuple(names), next((word for word in found if word in suffixes), ""))
+
+
+def surname(label: str) -> str:
+    """
+    >>> surname("Robert F. Kennedy Jr. (I)")
+    'kennedy'
+    """
+    return "".join(person(TAG.sub("", label)).names[-1:])
 
 
 def given_names(written: Person, known: Person) -> tuple[tuple[str, ...], tuple[str, ...]] | None:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from hustings.polls.cells import is_true
-from hustings.polls.contenders import some
 from hustings.polls.fieldwork import DateReader, Days, Fieldwork
-from hustings.polls.sheet import Mask, Sheet
+from hustings.polls.matchups import some
+from hustings.polls.poll_table import Mask, PollTable
 from hustings.tables.headers import squash
 from hustings.tables.numbers import is_blank
 from hustings.wording import day
@@ -24,30 +24,30 @@ HELD = re.compile(
 )
 
 
-def publication_days(sheet: Sheet, dates: DateReader, field: Fieldwork) -> Days:
-    """The day each row's poll came out: NaT where the sheet does not say, or else `NEVER`.
+def publication_days(table: PollTable, dates: DateReader, field: Fieldwork) -> Days:
+    """The day each row's poll came out: NaT where the table does not say, or else `NEVER`.
 
     To leave a poll out by mistake costs little, and to leak one costs much. So a cell that is
     neither blank nor a possible date holds its poll back.
     """
-    published = np.full(len(sheet), np.datetime64("NaT", "D"))
-    held = sheet.column("status").map(lambda text: bool(HELD.search(text)), bool)
-    early = np.zeros(len(sheet), dtype=bool)
-    columns = [(cells, is_true) for cells in sheet.columns("published")[:1]]
-    for cells, is_clear in columns + [(cells, _is_no) for cells in sheet.columns("embargo")]:
+    published = np.full(len(table), np.datetime64("NaT", "D"))
+    held = table.column("status").map(lambda text: bool(HELD.search(text)), bool)
+    early = np.zeros(len(table), dtype=bool)
+    columns = [(cells, is_true) for cells in table.columns("published")[:1]]
+    for cells, is_clear in columns + [(cells, _is_no) for cells in table.columns("embargo")]:
         days = dates.later_days(cells, field.end)
         held |= np.isnat(days) & ~cells.map(_is_empty, bool) & ~cells.map(is_clear, bool)
         early |= days < field.start
         published = np.fmax(published, days)
-    for index in sheet.layout.roles.get("notes", ()):
-        remarks = sheet.grid.column(index, sheet.positions)
+    for index in table.layout.roles.get("notes", ()):
+        remarks = table.grid.column(index, table.positions)
         held |= np.isnat(published) & remarks.map(lambda text: bool(EMBARGOED.search(text)), bool)
-    sheet.note_rows(
-        held & ~sheet.left_out,
+    table.note_rows(
+        held & ~table.left_out,
         "left out as not yet published. Give the date of publication once there is one.",
     )
-    sheet.note_rows(
-        early & ~sheet.left_out,
+    table.note_rows(
+        early & ~table.left_out,
         "left out, as the date of publication is before the fieldwork. Mend whichever is wrong.",
     )
     # A poll that was entered while still in the field had no figures until it ended.
@@ -62,8 +62,8 @@ def _is_no(text: str) -> bool:
     return squash(text) in ("no", "n", "false", "f", "0", "none", "lifted")
 
 
-def note_long_delays(sheet: Sheet, rows: Mask, published: Days, field: Fieldwork) -> None:
-    sheet.note_rows(
+def note_long_delays(table: PollTable, rows: Mask, published: Days, field: Fieldwork) -> None:
+    table.note_rows(
         rows & (published != NEVER) & (published - field.end >= YEAR),
         "the fieldwork is dated a year or more before publication. Check the years, unless those "
         "are dates of data entry.",

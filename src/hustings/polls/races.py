@@ -147,6 +147,20 @@ class RaceFinder:
                 )
                 self._at.setdefault(place.state, []).append(code)
 
+    @property
+    def nation(self) -> str:
+        """The race of the polls that are labelled national."""
+        (code, race), *others = self.election.races.items()
+        is_part = others or race.lean or self._place_of.get(code, Place(NATION)).state != NATION
+        return NATION if is_part or self.election.office != "other" else code
+
+    def is_region(self, text: str) -> bool:
+        return (
+            len(self.election.races) > 1
+            and bool(self._own.get(squash(text)))
+            and self.election.counting.is_parliament
+        )
+
     def place(self, text: str) -> Place:
         """The place in a race cell, where a blank, a dash or a bare year is the nation."""
         if is_blank(text) or YEAR.fullmatch(text):

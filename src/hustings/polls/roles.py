@@ -8,7 +8,7 @@ import numpy as np
 from hustings.polls.cells import is_true, parse_population
 from hustings.polls.dates import read_span
 from hustings.polls.races import parse_place
-from hustings.polls.slots import first_cells, header_words, holds_names
+from hustings.polls.share_columns import first_cells, header_words, holds_names
 from hustings.polls.vocabulary import VOCABULARY, clean, meanings, mentioned, role_of
 from hustings.tables import Grid
 from hustings.tables.headers import squash, words

@@ -1,8 +1,8 @@
 """Who was asked and how many, and the rows that are a count of votes or of voters leaving."""
 
-import datetime as dt
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from hustings.polls import cells
 from hustings.polls.fieldwork import Fieldwork
-from hustings.polls.sheet import Sheet
-from hustings.polls.slots import first_cells
+from hustings.polls.poll_table import Mask, PollTable
+from hustings.polls.share_columns import first_cells
 from hustings.polls.vocabulary import listed, role_of
 from hustings.tables import Column
 from hustings.tables.headers import words
@@ -27,64 +27,67 @@ TIMES_USUAL_SIZE, TIMES_LARGEST_POLL = 10, 2
 USUAL_SIZE = re.compile(r"([2-9][0-9]{2}|[1-9],?[0-9]{3})( ?\(?[A-Za-z]{1,2}\)?)?")
 
 
-def _samples(sheet: Sheet, ignore: Collection[str]) -> list[Column]:
+def _samples(table: PollTable, ignore: Collection[str]) -> list[Column]:
     """The cells that may give the sample's size, best first."""
-    if sheet.has("n") or "n" in ignore:
-        return sheet.columns("n") or [sheet.at(None)]
-    return [sheet.column("pollster").rewrite(lambda text: cells.split_pollster(text)[1])]
+    if table.has("n") or "n" in ignore:
+        return table.columns("n") or [table.at(None)]
+    return [table.column("pollster").rewrite(lambda text: cells.split_pollster(text)[1])]
 
 
-def populations(sheet: Sheet, ignore: Collection[str]) -> NDArray[np.object_]:
-    said = [column.map(cells.parse_population) for column in sheet.columns("population")]
-    said += [column.map(cells.parse_subgroup) for column in sheet.columns("subgroup")]
-    cell = sheet.column("population")
+def populations(table: PollTable, primary: Mask, ignore: Collection[str]) -> NDArray[np.object_]:
+    def read(column: Column, parse: Callable[..., str]) -> NDArray[np.object_]:
+        return np.where(primary, column.map(partial(parse, in_primary=True)), column.map(parse))
+
+    said = [read(column, cells.parse_population) for column in table.columns("population")]
+    said += [read(column, cells.parse_subgroup) for column in table.columns("subgroup")]
+    cell = table.column("population")
     unknown = cell.map(
         lambda text: not (cells.is_missing(text) or cells.parse_population(text)), bool
     )
-    if len(rows := np.flatnonzero(unknown & ~sheet.left_out)):
-        sheet.note(
+    if len(rows := np.flatnonzero(unknown & ~table.left_out)):
+        table.note(
             f"the population in {count(len(rows), 'row')}, such as {cell[rows[0]]!r}, is not "
             "recognised and is treated as missing. If that is a subgroup, remove those rows."
         )
     if "population" not in ignore:
-        said += [column.map(cells.parse_population) for column in _samples(sheet, ignore)]
-    population = np.full(len(sheet), "", dtype=object)
+        said += [read(column, cells.parse_population) for column in _samples(table, ignore)]
+    population = np.full(len(table), "", dtype=object)
     for found in said:
         population = np.where((population == "") | (found == cells.SUBGROUP), found, population)
     return population
 
 
 def sample_sizes(
-    sheet: Sheet, offices: NDArray[np.object_], ignore: Collection[str]
+    table: PollTable, offices: NDArray[np.object_], ignore: Collection[str]
 ) -> NDArray[np.float64]:
     """Sample sizes, or none where they are the codes 1, 2, 3... left by a botched conversion."""
-    n = sheet.parse(_samples(sheet, ignore)[0], cells.parse_sample, np.nan, float)
-    if not sheet.has("n") and "n" not in ignore and np.isnan(n).all():
-        _note_unread_sizes(sheet)
-    for office in sorted(set(offices[~sheet.left_out])) if not sheet.layout.own else ():
+    n = table.parse(_samples(table, ignore)[0], cells.parse_sample, np.nan, float)
+    if not table.has("n") and "n" not in ignore and np.isnan(n).all():
+        _note_unread_sizes(table)
+    for office in sorted(set(offices[~table.left_out])) if not table.layout.own else ():
         values = np.unique(n[(offices == office) & ~np.isnan(n)])
         if (values < FEWEST_PEOPLE).sum() >= 3 and len(values) > values[-1] / 4:
             n[offices == office] = np.nan
-            sheet.note(
+            table.note(
                 f"the sample sizes fill the range from {values[0]:,.0f} to {values[-1]:,.0f} like "
                 "codes, not counts of people, so they are treated as missing."
             )
-    sheet.fault(n < FEWEST_POSSIBLE, lambda at: f"impossible sample size: {n[at]:g}")
+    table.fault(n < FEWEST_POSSIBLE, lambda at: f"impossible sample size: {n[at]:g}")
     return n
 
 
-def _note_unread_sizes(sheet: Sheet) -> None:
-    taken = {index for indexes in sheet.layout.roles.values() for index in indexes}
-    for index, header in enumerate(sheet.layout.headers):
+def _note_unread_sizes(table: PollTable) -> None:
+    taken = {index for indexes in table.layout.roles.values() for index in indexes}
+    for index, header in enumerate(table.layout.headers):
         if (
             index in taken
             or role_of(header)
             or not listed("shares", "never").isdisjoint(words(header))
         ):
             continue
-        found = first_cells(sheet.grid, index, sheet.layout.top)
+        found = first_cells(table.grid, index, table.layout.top)
         if header and sum(bool(USUAL_SIZE.fullmatch(cell)) for cell in found) > 0.9 * len(found):
-            sheet.note(
+            table.note(
                 f"no column was read as the sample size. If {header!r} is that, "
                 f'add --column n="{header}".'
             )
@@ -92,12 +95,12 @@ def _note_unread_sizes(sheet: Sheet) -> None:
 
 
 def leave_out_votes(
-    sheet: Sheet,
+    table: PollTable,
     names: Column,
     field: Fieldwork,
     n: NDArray[np.float64],
     population: NDArray[np.object_],
-    election_day: dt.date | None,
+    voting_days: NDArray[np.datetime64] | None,
 ) -> None:
     """Leave out results and exit polls, whatever they are called.
 
@@ -106,22 +109,23 @@ def leave_out_votes(
     """
     one_day = field.start == field.end
     result = n >= MOST_PEOPLE
-    if len(sizes := n[~np.isnan(n) & ~sheet.left_out]) and not sheet.layout.own:
+    if len(sizes := n[~np.isnan(n) & ~table.left_out]) and not table.layout.own:
         large = n >= TIMES_USUAL_SIZE * max(np.quantile(sizes, 0.5, method="lower"), 300)
         alone = pd.Series(field.end).groupby(names.codes).transform("nunique").to_numpy() == 1
         suspect = large & alone & one_day & np.isin(population, ("", "v"))
-        polls = np.flatnonzero(~(suspect | result | sheet.left_out | np.isnan(n)))
+        polls = np.flatnonzero(~(suspect | result | table.left_out | np.isnan(n)))
         if len(polls) > 1:
             result |= suspect & (n >= TIMES_LARGEST_POLL * n[polls].max())
-    sheet.note_rows(
-        result & ~sheet.left_out,
+    table.note_rows(
+        result & ~table.left_out,
         "left out, as the size is that of a count of votes. For a poll, check the size and give "
         "its first and last day.",
     )
-    sheet.leave_out(result, NOT_A_POLL)
-    on_the_day = field.start == np.datetime64(election_day or "NaT", "D")
-    if election_day is None:
+    table.leave_out(result, NOT_A_POLL)
+    if voting_days is None:
         on_the_day = one_day & np.isin(field.end, field.end[(n >= MOST_PEOPLE) & one_day])
-    for column in (names, sheet.column("mode"), sheet.column("population")):
+    else:
+        on_the_day = field.start == voting_days
+    for column in (names, table.column("mode"), table.column("population")):
         on_the_day |= column.map(lambda text: "exit" in words(text), bool)
-    sheet.leave_out(on_the_day, EXIT_POLL)
+    table.leave_out(on_the_day, EXIT_POLL)

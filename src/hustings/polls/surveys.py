@@ -13,8 +13,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from hustings.polls.poll_table import firsts, group_codes
 from hustings.polls.pollsters import Pollsters, akin, check_count, name_key
-from hustings.polls.sheet import firsts, group_codes
 
 Index = NDArray[np.intp]
 
@@ -30,7 +30,10 @@ DIFFERENT, UNRELATED, LIKELY, SAME_SAMPLE, SAME_ID = range(-1, 4)
 
 
 class Version(NamedTuple):
-    """What is compared. Dates are day numbers, and `n` is 0 where it is missing."""
+    """What is compared. Dates are day numbers, and `n` is 0 where it is missing.
+
+    `first` and `second` are its two leading shares.
+    """
 
     firm: str
     source: int
@@ -43,12 +46,12 @@ class Version(NamedTuple):
     population: int
     first: float
     second: float
-    extras: int
+    lineup: int
     client: str
 
 
 def gather_surveys(versions: pd.DataFrame, pollsters: Pollsters) -> pd.DataFrame:
-    """The versions with `survey`, `id` and `available` added and one name for each pollster.
+    """The versions with `survey`, `tier`, `id` and `available` added and one name for each pollster.
 
     They are sorted by survey, and within a survey by preference. The index is kept.
     """
@@ -72,6 +75,7 @@ def gather_surveys(versions: pd.DataFrame, pollsters: Pollsters) -> pd.DataFrame
     place = np.argsort((last_days + ids).argsort().to_numpy())[survey]
     versions = versions.assign(
         survey=place,
+        tier=group_codes(*_merits(versions)),
         id=ids.take(survey).array,
         pollster=pd.array(name_of, dtype="str").take(firm[founder]),
     )
@@ -89,17 +93,26 @@ def _sorted_codes(texts: "pd.Series[Any]") -> Index:
     return pd.factorize(texts, sort=True)[0]
 
 
+def _merits(versions: pd.DataFrame) -> list[NDArray[Any]]:
+    """The first tests of a version, least first. Those level on all of them are of one `tier`."""
+    return [
+        versions["lone"].to_numpy(),
+        versions["mismatch"].to_numpy(),
+        pd.Index(POPULATIONS).get_indexer(pd.Index(versions["population"])),
+        -versions["ranked"].to_numpy(),
+        versions["hypothetical"].to_numpy(),
+    ]
+
+
 def _preference(versions: pd.DataFrame, firm: Index, spelling: Index) -> Index:
     """Each version's place in the order of preference, which the order of rows plays no part in."""
     column = {name: cells.to_numpy() for name, cells in versions.items() if cells.dtype.kind != "O"}
     # Figures that first came out later are a revision.
-    race = pd.factorize(versions["race"])[0]
+    race = pd.factorize(versions["contest"])[0]
     figures = group_codes(race, firm, column["end"], column["first"], column["second"])
     first_out = versions["published"].groupby(figures).transform("min").fillna(pd.Timestamp(0))
     keys = [
-        pd.Index(POPULATIONS).get_indexer(pd.Index(versions["population"])),
-        -column["round"],
-        column["hypothetical"],
+        *_merits(versions),
         column["one_day"],
         np.isnat(column["published"]),
         column["extras"],
@@ -110,6 +123,7 @@ def _preference(versions: pd.DataFrame, firm: Index, spelling: Index) -> Index:
         np.abs(np.round(column["first"] - column["second"], 6)),
         column["first"],
         np.nan_to_num(column["other"], nan=-1),
+        column["lineup"],
         column["start"],
         column["end"],
         column["published"],
@@ -123,15 +137,15 @@ def _preference(versions: pd.DataFrame, firm: Index, spelling: Index) -> Index:
 
 def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -> Index:
     """For each version, the position of the first version of its survey."""
-    race, source = (pd.factorize(versions[name])[0] for name in ("race", "source"))
+    race, source = (pd.factorize(versions[name])[0] for name in ("contest", "source"))
     start, end = (
         versions[name].to_numpy("datetime64[D]").view(np.int64) for name in ("start", "end")
     )
     first, second = versions["first"].to_numpy(), versions["second"].to_numpy()
     n = np.nan_to_num(versions["n"].to_numpy())
     population = pd.Index(POPULATIONS[:-1]).get_indexer(pd.Index(versions["population"]))
-    poll_id, own, one_day, extras = (
-        versions[name].to_numpy() for name in ("poll_id", "own", "one_day", "extras")
+    poll_id, own, one_day, lineup = (
+        versions[name].to_numpy() for name in ("poll_id", "own", "one_day", "lineup")
     )
     fields = [
         names,
@@ -145,7 +159,7 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
         population,
         first,
         second,
-        extras,
+        lineup,
         versions["client"].to_numpy(),
     ]
     copies = group_codes(race, *fields)
@@ -243,7 +257,7 @@ def _same_firm_and_day(one: Version, other: Version) -> int:
     if _told_apart(one, other):
         # One sample gets two ids if it was asked with more candidates, or was entered twice.
         twice = _same_shares(one, other) and _unusual(one.n)
-        again = same_sample and one.n and (twice or one.extras != other.extras) and not one.own
+        again = same_sample and one.n and (twice or one.lineup != other.lineup) and not one.own
         if one.start == other.start and again:
             return SAME_SAMPLE
         return LIKELY if one.start == other.start and _two_populations(one, other) else DIFFERENT
@@ -318,7 +332,7 @@ def _ids(founders: pd.DataFrame, firms: NDArray[np.object_]) -> "pd.Series[str]"
         pd.Series(pa.array(founders[name].to_numpy("datetime64[D]")).cast("string"), dtype="str")
         for name in ("start", "end")
     )
-    stems = founders["race"] + "/" + slugs + "/"
+    stems = founders["contest"] + "/" + slugs + "/"
     ids = stems + start + "_" + end
     if founders["own"].any():  # A file that we wrote keeps its ids.
         own = founders["own"] & (

@@ -1,4 +1,4 @@
-"""One sheet's versions: a question put to one population, with all that is known of it."""
+"""One table's versions: a question put to one population, with all that is known of it."""
 
 import datetime as dt
 from collections.abc import Collection
@@ -9,24 +9,28 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hustings.polls import cells, publication, samples
+from hustings.polls.answers import leave_out_notes
 from hustings.polls.ballot import Ballot
 from hustings.polls.contests import leave_out_untimely, place_rows, race_cells
 from hustings.polls.fieldwork import DateReader
 from hustings.polls.offices import leave_out_strays
+from hustings.polls.poll_table import Mask, PollTable, as_column, distinct, firsts, group_codes
 from hustings.polls.pollsters import check_count, without_tags
-from hustings.polls.questions import leave_out_notes, read_questions
+from hustings.polls.questions import Questions, read_questions
 from hustings.polls.races import RaceFinder
-from hustings.polls.sheet import Sheet, as_column, distinct, firsts
+from hustings.polls.rounds import FIRST, RUNOFF, UNSAID
+from hustings.polls.storage import Store, held_long, rows_frame
 from hustings.tables import EXTRA_CELLS, Column, has_extra_cells
 from hustings.tables.headers import words
 from hustings.tables.numbers import is_blank
 
-FINAL_ROUND = 99
+# Two names with less than this between them are part of a first round, not a runoff.
+LEAST_IN_RUNOFF = 0.6
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What every sheet of one source is read against."""
+class Context:
+    """What every table of one source is read against."""
 
     ballot: Ballot
     finder: RaceFinder
@@ -38,44 +42,50 @@ class Reading:
     among_others: bool = False
 
 
-def read_versions(sheet: Sheet, reading: Reading) -> tuple[pd.DataFrame, NDArray[np.intp]]:
-    """The sheet's usable versions, and each row's place among them (-1 for none)."""
-    ballot = reading.ballot
-    leave_out_notes(sheet)
-    spilt = has_extra_cells(sheet.grid, sheet.layout.headers, sheet.layout.top, sheet.positions)
-    sheet.garble(spilt, lambda _: EXTRA_CELLS)
-    pollsters = _pollsters(sheet)
-    check_count(len(np.unique(pollsters.codes[~sheet.left_out])))
-    summary = pollsters.map(cells.is_summary, bool) | sheet.has("aggregator")
-    races = race_cells(sheet, reading.finder, reading.race, reading.among_others)
-    sheet.leave_out(summary, samples.NOT_A_POLL)
-    dates = DateReader(sheet, reading.day_first)
+def read_versions(table: PollTable, context: Context) -> Store:
+    """The table's usable versions with their answers, and what became of each row."""
+    ballot, election = context.ballot, context.ballot.election
+    leave_out_notes(table)
+    spilt = has_extra_cells(table.grid, table.layout.headers, table.layout.top, table.positions)
+    table.garble(spilt, lambda _: EXTRA_CELLS)
+    pollsters = _pollsters(table)
+    check_count(len(np.unique(pollsters.codes[~table.left_out])))
+    summary = pollsters.map(cells.is_summary, bool) | table.has("aggregator")
+    races = race_cells(table, context.finder, context.race, context.among_others)
+    table.leave_out(summary, samples.NOT_A_POLL)
+    dates = DateReader(table, context.day_first)
     bare = ~(pollsters.map(bool, bool) | dates.first.map(bool, bool) | dates.last.map(bool, bool))
-    sheet.leave_out(bare & (not sheet.layout.long), "no pollster or date (a total or an average)")
-    contests = place_rows(sheet, reading.finder, races, dates, any_contest=reading.any_contest)
-    population = samples.populations(sheet, reading.ignore)
-    sheet.leave_out(population == cells.SUBGROUP, "a subgroup, not the electorate")
+    table.leave_out(bare & (not table.layout.long), "no pollster or date (a total or an average)")
+    contests = place_rows(
+        table, ballot, context.finder, races, dates, any_contest=context.any_contest
+    )
+    population = samples.populations(table, contests.primary, context.ignore)
+    table.leave_out(population == cells.SUBGROUP, "a subgroup, not the electorate")
     blocks = np.cumsum(summary | (np.diff(races.codes, prepend=-1) != 0))
-    field = dates.read(blocks, reading.latest, reading.any_contest)
-    published = publication.publication_days(sheet, dates, field)
-    publication.note_long_delays(sheet, ~sheet.left_out, published, field)
-    if not reading.any_contest:
-        leave_out_untimely(sheet, ballot.election, field)
-    n = samples.sample_sizes(sheet, contests.office, reading.ignore)
+    field = dates.read(blocks, context.latest, context.any_contest)
+    published = publication.publication_days(table, dates, field)
+    publication.note_long_delays(table, ~table.left_out, published, field)
+    if not context.any_contest:
+        leave_out_untimely(table, ballot.election, field)
+    n = samples.sample_sizes(table, contests.office, context.ignore)
     names = pollsters.rewrite(lambda text: without_tags(text, ballot))
-    election_day = None if reading.any_contest else ballot.election.date
-    samples.leave_out_votes(sheet, names, field, n, population, election_day)
-    sheet.fault(names.map(cells.is_missing, bool), lambda _: "no pollster: give its name")
-    rounds = sheet.column("round").map(cells.whole_number, np.int64)
-    rounds[sheet.column("reallocated").map(cells.is_true, bool) & (rounds == 0)] = FINAL_ROUND
-    survey = [names.codes, field.start, field.end, published, n, population, rounds]
-    questions = read_questions(sheet, ballot, contests, [*survey, contests.office])
+    voting, ranked = contests.rounds
+    first_day, last_day = np.datetime64(election.date), np.datetime64(election.last_day)
+    voting_days = np.where((voting == RUNOFF) | (field.start > first_day), last_day, first_day)
+    samples.leave_out_votes(
+        table, names, field, n, population, None if context.any_contest else voting_days
+    )
+    table.fault(names.map(cells.is_missing, bool), lambda _: "no pollster: give its name")
+    survey = [names.codes, field.start, field.end, published, n, population, voting, ranked]
+    questions = read_questions(table, ballot, contests, [*survey, contests.office])
     of_row = questions.of_row
+    if election.counting.rule == "two-round":
+        voting = _two_rounds(table, questions, voting, field.end > first_day)
     unsaid = (contests.office == "") & ~questions.names_nominee[of_row]
-    if not reading.any_contest:
+    if not context.any_contest:
         race, matchup = questions.race[of_row], questions.matchup[of_row]
-        unsaid = leave_out_strays(sheet, ballot, race, matchup, unsaid)
-    hypothetical = sheet.column("hypothetical").map(cells.is_true, bool)
+        unsaid = leave_out_strays(table, ballot, race, matchup, unsaid)
+    hypothetical = table.column("hypothetical").map(cells.is_true, bool)
     hypothetical |= as_column(questions.matchup).map(_is_generic, bool)[of_row]
     by_row = {
         "pollster": names.map(str),
@@ -84,38 +94,92 @@ def read_versions(sheet: Sheet, reading: Reading) -> tuple[pd.DataFrame, NDArray
         "published": published,
         "n": n,
         "population": population,
-        "mode": sheet.column("mode").map(cells.parse_mode),
-        "sponsor": _sponsors(sheet, reading),
-        "client": sheet.verbatim("sponsor")[-1].map(_unless_blank),
-        "poll_id": sheet.verbatim("poll_id")[0].map(_unless_blank),
-        "question": sheet.verbatim("question")[0].codes,
+        "mode": table.column("mode").map(cells.parse_mode),
+        "sponsor": _sponsors(table, context),
+        "client": table.verbatim("sponsor")[-1].map(_unless_blank),
+        "poll_id": table.verbatim("poll_id")[0].map(_unless_blank),
+        "question": table.verbatim("question")[0].codes,
         "one_day": field.one_day,
-        "round": rounds,
+        "round": voting,
+        "ranked": ranked,
+        "primary": contests.primary,
         "hypothetical": hypothetical,
         "office": contests.office,
         "office_unsaid": unsaid,
-        "row": sheet.positions + 1,
+        "row": table.positions + 1,
     }
     # A fault's description would give away the figures.
-    sheet.leave_out(sheet.faulty & (published == publication.NEVER), publication.NOT_YET)
-    bad = sheet.faulty & ~sheet.left_out
+    table.leave_out(table.faulty & (published == publication.NEVER), publication.NOT_YET)
+    bad = table.faulty & ~table.left_out
     spoilt = np.bincount(of_row[bad], minlength=len(questions.race))[of_row] > 0
-    sheet.leave_out(spoilt & ~bad, "another row of its question is bad")
+    table.leave_out(spoilt & ~bad, "another row of its question is bad")
     leader = firsts(of_row)
-    kept = ~(sheet.left_out | sheet.faulty)[leader]
+    kept = ~(table.left_out | table.faulty)[leader]
     by_question = {
         "race": questions.race,
-        "first": questions.shares[:, 0],
-        "second": questions.shares[:, 1],
+        "first": questions.leading[:, 0],
+        "second": questions.leading[:, 1],
         "other": questions.other,
         "matchup": questions.matchup,
         "extras": questions.extras,
+        "lineup": questions.lineup,
+        "lone": questions.lone,
     }
     versions = pd.DataFrame(
         {name: values[leader[kept]] for name, values in by_row.items()}
         | {name: values[kept] for name, values in by_question.items()}
-    ).assign(source=sheet.grid.name, own=sheet.layout.own)
-    return versions, np.where(kept, np.cumsum(kept) - 1, -1)[of_row]
+    ).assign(source=table.grid.name, own=table.layout.own)
+    listed = ~np.isnan(questions.shares[kept])
+    versions["contest"] = _contests(ballot, versions, listed)
+    versions["mismatch"] = 0 if ballot.whole_field else _mismatches(ballot, versions, listed)
+    places = np.where(kept, np.cumsum(kept) - 1, -1)
+    outsiders = questions.outsiders.assign(version=places[questions.outsiders["version"]])
+    reasons = np.where(table.faulty & ~table.left_out, table.faults, table.reasons)
+    return Store(
+        versions,
+        held_long(np.column_stack([questions.shares, questions.other])[kept]),
+        outsiders[outsiders["version"] >= 0],
+        rows_frame(table.grid.name, table.positions, reasons, places[of_row]),
+    )
+
+
+def _two_rounds(
+    table: PollTable, questions: Questions, said: NDArray[np.int64], after_first: Mask
+) -> NDArray[np.int64]:
+    """Each row's round. Where the file does not say, a question with just two names is a runoff."""
+    shares = questions.shares
+    is_pair = (((~np.isnan(shares)).sum(axis=1) == 2) & (questions.extras == 0))[questions.of_row]
+    whole = (np.nansum(shares, axis=1) >= LEAST_IN_RUNOFF)[questions.of_row]
+    implied = np.where(is_pair & whole & (after_first | (shares.shape[1] > 2)), RUNOFF, FIRST)
+    rounds = np.where(said == UNSAID, implied, said)
+    table.leave_out(
+        (rounds == RUNOFF) & ~is_pair, "a runoff that is not between two of the candidates"
+    )
+    table.leave_out((rounds == FIRST) & after_first, "ended after the first round")
+    return rounds
+
+
+def _contests(ballot: Ballot, versions: pd.DataFrame, listed: Mask) -> NDArray[np.object_]:
+    """What each version is a poll of: its race and, in a runoff, the pairing."""
+    contests = versions["race"].to_numpy(object, copy=True)
+    for at in np.flatnonzero(versions["round"] == RUNOFF).tolist():
+        pairing = "+".join(np.array(ballot.sides)[listed[at]])
+        two_rounds = ballot.election.counting.rule == "two-round"
+        contests[at] += f":{pairing if two_rounds else 'runoff'}"
+    if ballot.whole_field:
+        contests[versions["primary"].to_numpy()] += ":primary"
+    return contests
+
+
+def _mismatches(ballot: Ballot, versions: pd.DataFrame, listed: Mask) -> NDArray[np.intp]:
+    """In how many parties each version differs from the ballot as it stood when it was taken."""
+    if len(ballot.sides) == 2:
+        return 2 - listed.sum(axis=1)
+    kinds = group_codes(versions["race"].to_numpy(), versions["end"].to_numpy())
+    heads = versions.take(firsts(kinds))
+    ballots = map(ballot.election.ballot, heads["race"], heads["end"].dt.date)
+    running = np.array([[side in each for side in ballot.sides] for each in ballots], dtype=bool)
+    return np.asarray((running.reshape(-1, len(ballot.sides))[kinds] != listed).sum(axis=1))
 
 
 def _is_generic(matchup: str) -> bool:
@@ -126,20 +190,20 @@ def _unless_blank(text: str) -> str:
     return "" if is_blank(text) else text
 
 
-def _pollsters(sheet: Sheet) -> Column:
+def _pollsters(table: PollTable) -> Column:
     """The pollsters' names, without the sample or the days in the field that a file adds."""
-    names = sheet.column("pollster").rewrite(lambda text: cells.split_pollster(text)[0])
-    if not sheet.has("days"):
+    names = table.column("pollster").rewrite(lambda text: cells.split_pollster(text)[0])
+    if not table.has("days"):
         return names
-    pairs, groups = distinct([names, sheet.column("days")])
+    pairs, groups = distinct([names, table.column("days")])
     plain = [name.removesuffix(f"-{days}") for name, days in pairs]
     return as_column(np.array(plain, dtype=object)[groups])
 
 
-def _sponsors(sheet: Sheet, reading: Reading) -> NDArray[np.object_]:
+def _sponsors(table: PollTable, context: Context) -> NDArray[np.object_]:
     # Only a tag marks a pollster as partisan: "The Republican" is a newspaper.
-    tagged = sheet.column("pollster").rewrite(lambda text: text if "(" in text else "")
-    sponsor = np.full(len(sheet), "", dtype=object)
-    for column in (*sheet.columns("sponsor"), tagged) if "sponsor" not in reading.ignore else ():
-        sponsor = np.where(sponsor == "", column.map(reading.ballot.sponsor), sponsor)
+    tagged = table.column("pollster").rewrite(lambda text: text if "(" in text else "")
+    sponsor = np.full(len(table), "", dtype=object)
+    for column in (*table.columns("sponsor"), tagged) if "sponsor" not in context.ignore else ():
+        sponsor = np.where(sponsor == "", column.map(context.ballot.sponsor), sponsor)
     return sponsor

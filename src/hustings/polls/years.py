@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from hustings.polls.cells import is_missing
 from hustings.polls.dates import length, read_span
+from hustings.polls.poll_table import PollTable, as_column, distinct
 from hustings.polls.races import YEAR
-from hustings.polls.sheet import Sheet, as_column, distinct
 from hustings.polls.vocabulary import VOCABULARY
 from hustings.tables import Column
 
@@ -28,17 +28,17 @@ ONLY_DAYS = re.compile(r"[0-9]{1,2}(st|nd|rd|th)?( ?[-–—] ?[0-9]{1,2}(st|nd|
 SHORT_DATE = re.compile(r"(?<![0-9./])([0-9]{2})([./-])([0-9]{1,2}|[A-Za-z]{3})\2([0-9]{1,2})\b")
 
 
-def gives_polls_years(sheet: Sheet) -> bool:
+def gives_polls_years(table: PollTable) -> bool:
     """Whether the year column is the poll's. A plain "Year" beside an office is the election's."""
-    beside = sheet.has("election_date") or sheet.has("office")
-    return sheet.has("year") and (sheet.has("cycle") or not (beside and is_plain_year(sheet)))
+    beside = table.has("election_date") or table.has("office")
+    return table.has("year") and (table.has("cycle") or not (beside and is_plain_year(table)))
 
 
-def is_plain_year(sheet: Sheet) -> bool:
-    return all(sheet.layout.headers[at].isalpha() for at in sheet.layout.roles.get("year", ()))
+def is_plain_year(table: PollTable) -> bool:
+    return all(table.layout.headers[at].isalpha() for at in table.layout.roles.get("year", ()))
 
 
-def year_cells(sheet: Sheet, role: str) -> Ints:
+def year_cells(table: PollTable, role: str) -> Ints:
     """The year in each of a role's cells, or 0."""
 
     def year(text: str) -> int:
@@ -46,17 +46,17 @@ def year_cells(sheet: Sheet, role: str) -> Ints:
             return int(short[1]) + (2000 if int(short[1]) < 69 else 1900)
         return int(found[0]) if len(text) < 12 and (found := YEAR.search(text)) else 0
 
-    return sheet.column(role).map(year, np.int64)
+    return table.column(role).map(year, np.int64)
 
 
-def years_above(sheet: Sheet, stated: Ints) -> Ints:
+def years_above(table: PollTable, stated: Ints) -> Ints:
     """For each row, the last year given: in a heading, a row of its own or the year column."""
     years = np.concatenate([[0], stated])
-    title = set(sheet.grid.row(max(sheet.layout.top - 2, 0))) - {""}
-    for heading in filter(YEAR.fullmatch, (*sheet.grid.headings, *title)):
+    title = set(table.grid.row(max(table.layout.top - 2, 0))) - {""}
+    for heading in filter(YEAR.fullmatch, (*table.grid.headings, *title)):
         years[0] = int(heading)
-    for at in np.flatnonzero(sheet.left_out)[:MOST_DIVIDERS].tolist():
-        texts = set(sheet.grid.row(int(sheet.positions[at]))) - {""}
+    for at in np.flatnonzero(table.left_out)[:MOST_DIVIDERS].tolist():
+        texts = set(table.grid.row(int(table.positions[at]))) - {""}
         if len(texts) == 1 and YEAR.fullmatch(text := texts.pop()):
             years[at + 1] = int(text)
     return _filled_down(years, years > 0)[1:]

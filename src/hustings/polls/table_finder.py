@@ -1,4 +1,4 @@
-"""From one source's grids to sheets of polls, and the rows that belong to none."""
+"""From one source's grids to tables of polls, and the rows that belong to none."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hustings.elections import NATION
+from hustings.elections import NATION, OTHER
 from hustings.errors import InputError, did_you_mean
 from hustings.polls.layout import Layout, Recogniser
-from hustings.polls.sheet import Sheet
-from hustings.polls.slots import first_cells, side_of
+from hustings.polls.poll_table import PollTable
+from hustings.polls.share_columns import first_cells, side_of
 from hustings.polls.vocabulary import clean, role_of
 from hustings.tables import Grid, limits
 from hustings.tables.headers import squash
@@ -24,30 +24,30 @@ class Unread(NamedTuple):
     reason: str
 
 
-def find_sheets(grids: list[Grid], recogniser: Recogniser) -> tuple[list[Sheet], list[Unread]]:
+def find_tables(grids: list[Grid], recogniser: Recogniser) -> tuple[list[PollTable], list[Unread]]:
     """The tables of polls in one source. If it has none, say what the likeliest lacks."""
-    sheets, unread = [], []
+    tables, unread = [], []
     nearest: tuple[Grid, Layout] | None = None
     for grid in grids:
         filled = np.flatnonzero(grid.filled())
-        for layout, positions, repeats in _sections(grid, filled, recogniser):
+        for layout, positions, repeats in _stacked(grid, filled, recogniser):
             unread.append(Unread(grid, repeats, HEADER))
             if layout.score[0] == 3:
-                sheets.append(Sheet(grid, layout, positions))
+                tables.append(PollTable(grid, layout, positions))
                 continue
             polls = layout.dated and layout.sourced
             reason = "a table of other candidates" if polls else "not a table of polls"
             unread.append(Unread(grid, positions, reason))
             if nearest is None or layout.score > nearest[1].score:
                 nearest = grid, layout
-    if not sheets:
+    if not tables:
         if nearest is None:
             raise InputError(f"{grids[0].name} is empty. Give a header and at least one poll.")
         raise InputError(_what_is_missing(*nearest, recogniser))
-    return [sheet for sheet in sheets if len(sheet)], unread
+    return [table for table in tables if len(table)], unread
 
 
-def _sections(
+def _stacked(
     grid: Grid, filled: NDArray[np.intp], recogniser: Recogniser
 ) -> Iterator[tuple[Layout, NDArray[np.intp], NDArray[np.intp]]]:
     """Each header's layout, the rows below it, and those among them that are headers too.
@@ -63,7 +63,7 @@ def _sections(
         for index in layout.roles.get(role, [])[:1]:
             headed |= grid.column(index, body).map(_is_header, bool)
     repeats: list[int] = []
-    top, tables = layout.top, 1
+    top, number = layout.top, 1
     for position in body[headed].tolist():
         if position < top:
             continue
@@ -75,8 +75,8 @@ def _sections(
             rows = body[np.searchsorted(body, top) : np.searchsorted(body, position)]
             repeats += range(position, following.top)
             yield layout, np.setdiff1d(rows, repeats), np.array(repeats, dtype=np.intp)
-            layout, top, repeats, tables = following, following.top, [], tables + 1
-            limits.check_tables(grid.name, tables)
+            layout, top, repeats, number = following, following.top, [], number + 1
+            limits.check_tables(grid.name, number)
     rows = body[np.searchsorted(body, top) :]
     yield layout, rows[~np.isin(rows, repeats)], np.array(repeats, dtype=np.intp)
 
@@ -103,8 +103,8 @@ def _what_is_missing(grid: Grid, layout: Layout, recogniser: Recogniser) -> str:
             options.append("share")
             lacks.append("each row's share")
         else:
-            found = {side_of(recogniser.ballot, slot.label) for slot in layout.slots}
-            sides = [side for side in election.sides if side not in found]
+            found = {side_of(recogniser.ballot, column.label) for column in layout.shares}
+            sides = [side for side in election.main_parties if side not in (*found, OTHER)][:6]
             names = " and ".join(election.label(NATION, side) for side in sides)
             lacks.append(f"the share{'s' * (len(sides) > 1)} of {names}")
             options += sides

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,14 +18,14 @@ from hustings.polls.cells import CellError
 from hustings.polls.collection import Polls
 from hustings.polls.fieldwork import shared_order
 from hustings.polls.layout import Recogniser
+from hustings.polls.poll_table import row_list
 from hustings.polls.pollsters import Aliases, Pollsters
 from hustings.polls.publication import NEVER, NOT_YET
 from hustings.polls.races import RaceFinder
 from hustings.polls.roles import ROLES
-from hustings.polls.sections import check_mapped, find_sheets
-from hustings.polls.sheet import row_list
 from hustings.polls.surveys import gather_surveys
-from hustings.polls.versions import Reading, read_versions
+from hustings.polls.table_finder import check_mapped, find_tables
+from hustings.polls.versions import Context, read_versions
 from hustings.tables import Source, read_grids, source_name
 from hustings.wording import count
 
@@ -74,107 +74,132 @@ def read_polls(
         allow_empty: Give no polls, instead of refusing, where no row is usable.
 
     >>> import io
-    >>> sheet = io.StringIO('''State,Pollster,Dates,Sample,Clinton,Trump
+    >>> text = io.StringIO('''State,Pollster,Dates,Sample,Clinton,Trump
     ... N.H.,Acme (D),Oct 30 - Nov 2,"1,004 LV",47%,44%''')
-    >>> polls = read_polls(sheet, election="us-president-2016")
+    >>> polls = read_polls(text, election="us-president-2016")
     >>> polls.table[["race", "pollster", "end", "n", "sponsor", "dem", "rep"]]
       race pollster        end       n sponsor   dem   rep
     0   NH     Acme 2016-11-02  1004.0     dem  0.47  0.44
     """
     election = load_election(election)
-    ballot, finder, pollsters = Ballot(election), RaceFinder(election), Pollsters(aliases)
-    mapped = {_role(role, election): header for role, header in (columns or {}).items()}
-    gathered = _Gathered()
-    for file in _named(source):
-        unwanted = {_role(role, election) for role in (*_each(ignore), *_each(file.ignore))}
-        chosen = _checked_race(file.race or race, finder)
-        latest = _latest(election, year)
-        reading = Reading(ballot, finder, chosen, day_first, latest, any_contest, unwanted)
-        gathered.add(file, Recogniser(ballot, mapped, unwanted), reading)
-    if gathered.headers:
-        check_mapped(Recogniser(ballot, mapped, ()), gathered.headers, " or ".join(gathered.names))
-    polls = gathered.polls(election, pollsters, any_contest)
-    if gathered.faults and not skip_bad:
-        raise InputError(_list_faults(gathered.faults))
+    options = Options(race, columns or {}, ignore, day_first, year, aliases, skip_bad, any_contest)
+    gathered = gather(source, Ballot(election), options)
+    polls = gathered.polls(gathered.store)
     if not len(polls) and not allow_empty:
         raise InputError(_why_empty(polls, election, gathered))
     return polls
 
 
-class _Gathered:
-    """The versions and rows of the sources read so far."""
+class Options(NamedTuple):
+    """Those of `read_polls`."""
 
-    def __init__(self) -> None:
-        self.versions: list[pd.DataFrame] = []
-        self.rows: list[pd.DataFrame] = []
+    race: str | None
+    columns: Mapping[str, str]
+    ignore: Collection[str]
+    day_first: bool | None
+    year: int | None
+    aliases: Aliases | None
+    skip_bad: bool
+    any_contest: bool
+
+
+def gather(source: Any, ballot: Ballot, options: Options) -> "Gathered":
+    """Read every source, and gather the versions into surveys."""
+    election = ballot.election
+    finder, pollsters = RaceFinder(election), Pollsters(options.aliases)
+    mapped = {_role(role, election): header for role, header in options.columns.items()}
+    gathered = Gathered(election)
+    for file in _named(source):
+        unwanted = {_role(role, election) for role in (*_each(options.ignore), *_each(file.ignore))}
+        race = _checked_race(file.race or options.race, finder)
+        latest = _latest(election, options.year)
+        context = Context(
+            ballot, finder, race, options.day_first, latest, options.any_contest, unwanted
+        )
+        gathered.add(file, Recogniser(ballot, mapped, unwanted), context)
+    if gathered.headers:
+        check_mapped(Recogniser(ballot, mapped, ()), gathered.headers, " or ".join(gathered.names))
+    gathered.merge(pollsters, options.any_contest)
+    if gathered.faults and not options.skip_bad:
+        raise InputError(_list_faults(gathered.faults))
+    return gathered
+
+
+class Gathered:
+    """The sources read so far. After `merge`, `store` holds them all."""
+
+    def __init__(self, election: Election) -> None:
+        self.election = election
+        self.store = storage.nothing()
+        self._parts: list[storage.Store] = []
         self.notes: list[str] = []
         self.faults: list[tuple[str, int, str]] = []
         self.headers: list[str] = []
         self.names: list[str] = []
-        self.unusable: list[str] = []
         self.unmatched: Counter[str] = Counter()
-        self.size = 0
+        self._unusable: list[str] = []
+        self._unsaid: dict[str, tuple[str, ...]] = {}
 
-    def add(self, file: PollFile, recogniser: Recogniser, reading: Reading) -> None:
+    def add(self, file: PollFile, recogniser: Recogniser, context: Context) -> None:
         grids = read_grids(file.source, name=file.name)
-        sheets, unread = find_sheets(grids, recogniser)
-        if len(sheets) > 1:
-            reading = replace(
-                reading, among_others=True, day_first=shared_order(sheets, reading.day_first)
-            )
-        rows = [_rows(each.grid.name, each.positions, each.reason, -1) for each in unread]
-        before = self.size
-        for sheet in sheets:
-            versions, places = read_versions(sheet, reading)
-            bad = sheet.faulty & ~sheet.left_out
-            faults = zip((sheet.positions[bad] + 1).tolist(), sheet.faults[bad], strict=True)
-            self.faults += [(sheet.grid.name, row, fault) for row, fault in faults]
-            reasons = np.where(bad, sheet.faults, sheet.reasons)
-            places = np.where(places < 0, -1, places + self.size)
-            rows.append(_rows(sheet.grid.name, sheet.positions, reasons, places))
-            self.versions += [versions] if len(versions) else []
-            self.size += len(versions)
-            self.notes += sheet.notes
-            self.unmatched += sheet.unmatched
-            self.headers += sheet.layout.headers
+        tables, unread = find_tables(grids, recogniser)
+        if len(tables) > 1:
+            day_first = shared_order(tables, context.day_first)
+            context = replace(context, among_others=True, day_first=day_first)
+        store = storage.joined([read_versions(table, context) for table in tables])
+        for table in tables:
+            bad = table.faulty & ~table.left_out
+            faults = zip((table.positions[bad] + 1).tolist(), table.faults[bad], strict=True)
+            self.faults += [(table.grid.name, row, fault) for row, fault in faults]
+            self.notes += table.notes
+            self.unmatched += table.unmatched
+            self.headers += table.layout.headers
+        idle = (
+            storage.rows_frame(each.grid.name, each.positions, each.reason, -1) for each in unread
+        )
+        rows = pd.concat([*idle, store.rows])
         order = {grid.name: number for number, grid in enumerate(grids)}
-        ledger = pd.concat(rows)
-        self.rows.append(ledger.take(np.lexsort((ledger["row"], ledger["source"].map(order)))))
+        rows = rows.take(np.lexsort((rows["row"], rows["source"].map(order))))
+        self._parts.append(store._replace(rows=rows))
         self.names.append(str(file.name))
-        self.unusable += [str(file.name)] if self.size == before else []
+        self._unusable += [str(file.name)] if store.versions["lone"].all() else []
 
-    def polls(self, election: Election, pollsters: Pollsters, any_contest: bool) -> Polls:
-        rows = pd.concat(self.rows or [storage.empty(storage.ROWS)], ignore_index=True)
-        versions = storage.empty(storage.VERSIONS)
-        unsaid: dict[str, tuple[str, ...]] = {}
-        notes = self.notes + [
-            f"{name} has no usable poll of this election." for name in self.unusable
-        ]
-        if self.versions:
-            versions = pd.concat(self.versions, ignore_index=True)
-            self.versions.clear()
-            _check_one_office(versions, election)
-            versions = gather_surveys(versions, pollsters)
-            disputes = list(conflicts.find_disputes(versions))
-            notes += conflicts.dispute_notes([each for each in disputes if not each.grave])
-            versions = self._without_unusable(versions, rows, disputes)
-            notes += conflicts.shift_notes(versions)
-            notes += [] if any_contest else _late_entries(versions, election)
-            for source, races in versions[versions["office_unsaid"]].groupby("source")["race"]:
-                unsaid[str(source)] = tuple(sorted(races.unique()))
+    def merge(self, pollsters: Pollsters, any_contest: bool) -> None:
+        store = self.store = storage.joined(self._parts)
+        self._parts.clear()
+        self.notes += [f"{name} has no usable poll of this election." for name in self._unusable]
+        if store.versions.empty:
+            return
+        _check_one_office(store.versions, self.election)
+        surveys = gather_surveys(store.versions, pollsters)
+        store = store.take(surveys.index.to_numpy())._replace(
+            versions=surveys.reset_index(drop=True)
+        )
+        shares = store.wide(len(self.election.parties))[:, :-1]
+        disputes = list(conflicts.find_disputes(store.versions, shares))
+        self.notes += conflicts.dispute_notes([each for each in disputes if not each.grave])
+        self.store = self._without_unusable(store, disputes)
+        versions = self.store.versions
+        self.notes += conflicts.shift_notes(versions)
+        self.notes += [] if any_contest else _late_entries(versions, self.election)
+        unsaid = versions[versions["office_unsaid"] & ~versions["lone"]]
+        for source, races in unsaid.groupby("source")["race"]:
+            self._unsaid[str(source)] = tuple(sorted(races.unique()))
+
+    def polls(self, store: storage.Store) -> Polls:
         return Polls(
-            election.name,
-            election.sides,
-            storage.typed(versions, storage.VERSIONS),
-            storage.typed(rows, storage.ROWS),
-            tuple(dict.fromkeys(notes)),
-            office_unsaid=unsaid,
+            self.election.name,
+            self.election.sides,
+            store.typed(),
+            tuple(dict.fromkeys(self.notes)),
+            two_rounds=self.election.counting.rule == "two-round",
+            office_unsaid=self._unsaid,
         )
 
     def _without_unusable(
-        self, versions: pd.DataFrame, rows: pd.DataFrame, disputes: list[conflicts.Dispute]
-    ) -> pd.DataFrame:
-        """Drop the versions that are disputed or held back, and point `rows` at those left."""
+        self, store: storage.Store, disputes: list[conflicts.Dispute]
+    ) -> storage.Store:
+        """Drop the versions that are disputed or held back."""
         grave = {each.survey: conflicts.fault(each) for each in disputes if each.grave}
         self.faults += [
             (row.source, row.row, grave[each.survey])
@@ -182,17 +207,9 @@ class _Gathered:
             for row in (each.one, each.other)
             if each.grave
         ]
-        reasons = versions["survey"].map(grave).astype(object)
-        reasons = reasons.mask(versions["available"] == NEVER, NOT_YET)
-        rows["reason"] = rows["version"].map(reasons).fillna(rows["reason"])
-        versions = versions[reasons.isna()]
-        rows["version"] = versions.index.get_indexer(pd.Index(rows["version"]))
-        return versions
-
-
-def _rows(source: str, positions: np.ndarray, reasons: object, places: object) -> pd.DataFrame:
-    columns = {"source": source, "row": positions + 1, "reason": reasons, "version": places}
-    return pd.DataFrame(columns).astype(storage.ROWS)
+        reasons = store.versions["survey"].map(grave).astype(object)
+        reasons = reasons.mask(store.versions["available"] == NEVER, NOT_YET)
+        return store.take(np.flatnonzero(reasons.isna()), reasons.to_numpy())
 
 
 def _each(roles: Collection[str]) -> Iterable[str]:
@@ -242,7 +259,7 @@ def _checked_race(race: str | None, finder: RaceFinder) -> str | None:
 def _latest(election: Election, year: int | None) -> dt.date:
     """The last day on which a poll dated without a year can have ended."""
     if year is None:
-        return min(election.date, dt.date.today())
+        return min(election.last_day, dt.date.today())
     if not 1900 <= year <= 2200:
         raise InputError(f"{year} is not a poll's year. Give all four digits.")
     return dt.date(year, 12, 31)
@@ -259,7 +276,7 @@ def _check_one_office(versions: pd.DataFrame, election: Election) -> None:
 
 
 def _late_entries(versions: pd.DataFrame, election: Election) -> list[str]:
-    late = int((versions.groupby("survey")["available"].min() > str(election.date)).sum())
+    late = int((versions.groupby("survey")["available"].min() > str(election.last_day)).sum())
     note = (
         f"No forecast can see {count(late, 'poll')} whose publication date is after election day. "
         "If those are dates of data entry, --ignore published goes by end dates instead."
@@ -290,13 +307,15 @@ def _list_faults(faults: list[tuple[str, int, str]]) -> str:
     )
 
 
-def _why_empty(polls: Polls, election: Election, gathered: _Gathered) -> str:
+def _why_empty(polls: Polls, election: Election, gathered: Gathered) -> str:
     account = zip(polls.account["rows"], polls.account["reason"], strict=True)
     reasons = "; ".join(f"{reason} ({count(rows, 'row')})" for rows, reason in account)
     why = f"Left out: {reasons}." if reasons else "There are no rows below the header."
     hints = "".join(f" {note}" for note in polls.notes[:3] if "no usable poll" not in note)
-    if "nominee" in reasons and all(election.candidate(NATION, side) for side in election.sides):
-        why += f" The nominees are {' and '.join(election.label(NATION, s) for s in polls.sides)}."
+    if "nominee" in reasons and all(election.candidate(NATION, side) for side in polls.parties):
+        why += (
+            f" The nominees are {' and '.join(election.label(NATION, s) for s in polls.parties)}."
+        )
     found = [name[:40] for name, _ in gathered.unmatched.most_common() if name]
     if found:
         why += f" The names found are: {', '.join(found[:MOST_NAMES_SHOWN])}"

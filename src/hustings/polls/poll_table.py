@@ -1,7 +1,7 @@
 """The rows below one header, and the verdict on each as reading goes on."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,10 @@ from hustings.tables import Column, Grid, error_fault, is_error
 Mask = NDArray[np.bool_]
 
 MOST_ROWS_NOTED = 20
+TITLE_ROWS = 4
 
 
-class Sheet:
+class PollTable:
     """A row keeps the first reason for leaving it out, and the first fault found in it.
 
     A reason outranks a fault: a mistyped date in a poll of another contest stops nothing.
@@ -71,6 +72,13 @@ class Sheet:
         for index in set(indexes) - set(self._verbatim):
             self._verbatim[index] = self._read(index)
         return [self._verbatim[index] for index in indexes] or [self.at(None)]
+
+    def titles(self) -> Iterator[str]:
+        """The titles and headings above the table, nearest first."""
+        for position in reversed(range(max(self.layout.top - TITLE_ROWS, 0), self.layout.top)):
+            if len(texts := set(self.grid.row(position)) - {""}) == 1:
+                yield texts.pop()
+        yield from reversed(self.grid.headings)
 
     def where(self, position: int) -> str:
         return f"{self.grid.name}, row {self.positions[position] + 1}"

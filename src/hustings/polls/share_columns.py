@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hustings.elections import NATION
 from hustings.polls.ballot import Ballot
 from hustings.polls.cells import is_missing
 from hustings.polls.people import person
@@ -17,22 +18,28 @@ THIRD_PARTY = "third party"
 
 
 @dataclass(frozen=True)
-class Slot:
-    """A column of shares. Whose they are is in its header (`label`), or in other columns."""
+class ShareColumn:
+    """A column of shares. Whose they are is in its header (`label`), or in other columns.
 
-    share: int
+    It is `guessed` if the election knows nothing of its header. Then an unreadable cell is blank.
+    """
+
+    index: int
     label: str = ""
     name: int | None = None
     party: int | None = None
+    guessed: bool = False
 
 
-def with_chosen(ballot: Ballot, slots: list[Slot], chosen: Mapping[str, int]) -> list[Slot]:
-    """The slots, with the columns that the user chose in place of those found."""
+def with_chosen(
+    ballot: Ballot, shares: list[ShareColumn], chosen: Mapping[str, int]
+) -> list[ShareColumn]:
+    """The shares, with the columns that the user chose in place of those found."""
     for side in ballot.sides:
         if side in chosen:
-            slots = [slot for slot in slots if side_of(ballot, slot.label) != side]
-            slots.append(Slot(chosen[side], side))
-    return slots + ([Slot(chosen["other"], THIRD_PARTY)] if "other" in chosen else [])
+            shares = [column for column in shares if side_of(ballot, column.label) != side]
+            shares.append(ShareColumn(chosen[side], side))
+    return shares + ([ShareColumn(chosen["other"], THIRD_PARTY)] if "other" in chosen else [])
 
 
 def side_of(ballot: Ballot, label: str) -> str:
@@ -44,6 +51,7 @@ def side_of(ballot: Ballot, label: str) -> str:
 
 def is_third(ballot: Ballot, label: str) -> bool:
     name, party = ballot.split(label)
+    party = party or ballot.names.list_of(label)
     return bool(label) and party not in ballot.sides and not ballot.names_nominee(name)
 
 
@@ -52,33 +60,34 @@ def _is_teammate(ballot: Ballot, label: str) -> bool:
     return bool(name) and party in ballot.sides and not ballot.names_nominee(name)
 
 
-def find_slots(
+def find_share_columns(
     ballot: Ballot, grid: Grid, top: int, headers: list[str], free: list[int]
-) -> list[Slot]:
+) -> list[ShareColumn]:
     """The columns of shares among the `free` ones, which have no other role."""
     never = listed("shares", "never")
     free = [
         index
         for index in free
         if not never.intersection(header_words(headers[index]))
+        or ballot.names.is_own(headers[index])
         or (
             ballot.names_nominee(headers[index].partition(" (")[0])
             and never.isdisjoint(person(headers[index]).names[:-1])
         )
     ]
-    if numbered := _numbered_slots(headers, free):
+    if numbered := _numbered(headers, free):
         return numbered
     labels = {index: label for index in free if (label := label_of(ballot, headers[index]))}
     raw = [at for at in labels if listed("shares", "raw") & set(header_words(headers[at]))]
     if len(raw) > 1:
         labels = {index: labels[index] for index in raw}
-    if {ballot.party(label) for label in labels.values()} >= set(ballot.sides):
+    main = {ballot.sides[side] for side in ballot.standing_in(NATION)}
+    if {ballot.party(label) for label in labels.values()} >= main:
         # Beside "Dem" and "Rep", a header such as "Turnout Dem" is no second Democrat.
         labels = {at: label for at, label in labels.items() if not _is_teammate(ballot, label)}
-    if len(labels) < 2:
-        labels = (
-            _alike(ballot, headers, free) or _with_unknown_party(ballot, headers, free) or labels
-        )
+    if len(labels) < len(main) and not ballot.of_lists:
+        loosely = _alike(ballot, headers, free) or _with_unknown_party(ballot, headers, free)
+        labels = loosely if len(loosely) > len(labels) else labels
     names = {
         party: index
         for index in free
@@ -91,17 +100,17 @@ def find_slots(
         for party, index in names.items()
         if _before_shares(headers, index) and party not in map(ballot.party, labels.values())
     }
-    slots = []
+    shares = []
     for index, label in sorted(labels.items()):
         if not holds_names(grid, index, top):
-            slots.append(Slot(index, label, names.get(ballot.party(label))))
+            shares.append(ShareColumn(index, label, names.get(ballot.party(label))))
         elif _before_shares(headers, index):
-            slots.append(Slot(index + 1, label, index))
+            shares.append(ShareColumn(index + 1, label, index))
         elif party := ballot.party(label):
             names[party] = index
     return [
-        Slot(slot.share, slot.label, names.get(ballot.party(slot.label), slot.name))
-        for slot in slots
+        ShareColumn(column.index, column.label, names.get(ballot.party(column.label), column.name))
+        for column in shares
     ]
 
 
@@ -111,6 +120,8 @@ def _before_shares(headers: list[str], index: int) -> bool:
 
 def label_of(ballot: Ballot, header: str) -> str:
     """The candidate or party that a header names, without affixes, or nothing."""
+    if ballot.names.is_own(header) or ballot.names.list_of(header):
+        return header.replace("%", "").strip()
     core, affixes = _strip_affixes(header)
     label = header.replace("%", "").strip()
     label = core if affixes and not ballot.party(label) else label
@@ -118,7 +129,7 @@ def label_of(ballot: Ballot, header: str) -> str:
     if listed("shares", "name").intersection(words(name)):
         return ""
     known = "".join(person(name).names[-1:]) in listed("candidates", "third")
-    if party or known or ballot.names_nominee(name):
+    if party or known or ballot.names.list_of(label) or ballot.names_nominee(name):
         return label
     # A web table's lines may run together, as in "JoeBidenDemocratic".
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
@@ -129,20 +140,21 @@ def label_of(ballot: Ballot, header: str) -> str:
 
 def _with_unknown_party(ballot: Ballot, headers: list[str], free: list[int]) -> dict[int, str]:
     """One header for each side that starts with its nominee's name, as "Le Pen RN" does."""
-    found: dict[int, dict[int, str]] = {0: {}, 1: {}}
+    found: dict[int, dict[int, str]] = {}
     for index in free:
         parts = headers[index].split()
         for stop in range(min(len(parts), 6), 0, -1):
             name = " ".join(parts[:stop])
             capitals = all(part != part.lower() or len(part) < 4 for part in parts[stop:])
             if capitals and ballot.names_nominee(name):
-                found.get(ballot.answer("", name, "").side, {})[index] = name
+                found.setdefault(ballot.answer("", name, "").side, {})[index] = name
                 break
-    return found[0] | found[1] if len(found[0]) == len(found[1]) == 1 else {}
+    labels = {at: name for side in found if side >= 0 for at, name in found[side].items()}
+    return labels if len(labels) == len(found) > 1 else {}
 
 
 def _alike(ballot: Ballot, headers: list[str], free: list[int]) -> dict[int, str]:
-    """Two headers that differ only in a nominee's name, as `q1_harris` and `q1_trump` do."""
+    """Headers that differ only in a nominee's name, as `q1_harris` and `q1_trump` do."""
     shapes: dict[tuple[str, ...], dict[int, str]] = {}
     for index in free:
         found = header_words(headers[index])
@@ -171,12 +183,17 @@ def _without(header: str, unwanted: frozenset[str]) -> tuple[str, tuple[str, ...
     return " ".join(parts), tuple(gone)
 
 
+def without_affixes(header: str) -> str:
+    core, affixes = _strip_affixes(header)
+    return core if affixes else header.replace("%", "").replace("()", "").strip()
+
+
 def _strip_affixes(header: str) -> tuple[str, tuple[str, ...]]:
     affixes = listed("shares", "affixes") | listed("shares", "raw")
     return _without(re.sub(r"(?i)(?<=[a-z]{3})(pct|share|percent)$", r" \1", header), affixes)
 
 
-def _numbered_slots(headers: list[str], free: list[int]) -> list[Slot]:
+def _numbered(headers: list[str], free: list[int]) -> list[ShareColumn]:
     """Columns such as `cand1_name`, `cand1_party` and `cand1_pct`."""
     parts: dict[str, dict[str, int]] = {}
     for index in free:
@@ -188,13 +205,13 @@ def _numbered_slots(headers: list[str], free: list[int]) -> list[Slot]:
         kind = role_of(" ".join(rest) or ("%" if "%" in headers[index] else "candidate"))
         if kind and len(found) > 1:
             parts.setdefault(numbers[0], {}).setdefault(kind[0], index)
-    slots = [
-        Slot(found["share"], "" if len(found) > 1 else THIRD_PARTY, *columns)
+    shares = [
+        ShareColumn(found["share"], "" if len(found) > 1 else THIRD_PARTY, *columns)
         for found in parts.values()
         if "share" in found
         for columns in [(found.get("candidate"), found.get("party"))]
     ]
-    return slots if sum(not slot.label for slot in slots) > 1 else []
+    return shares if sum(not column.label for column in shares) > 1 else []
 
 
 def first_cells(grid: Grid, index: int, top: int) -> list[str]:

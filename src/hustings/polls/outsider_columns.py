@@ -1,0 +1,132 @@
+"""The columns of candidates and parties that the election does not name.
+
+A header cannot show that "Cole" is a candidate and "Turnout" is not. The cells can: answers to one
+question add up to 100 at most, and a turnout, a bloc's total or a second question does not fit.
+"""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hustings.polls.ballot import Ballot, Standing, unnamed
+from hustings.polls.cells import is_missing, share_or_nan
+from hustings.polls.share_columns import ShareColumn, header_words, without_affixes
+from hustings.polls.vocabulary import clean, listed
+from hustings.tables import Grid
+from hustings.tables.headers import squash
+
+Floats = NDArray[np.float64]
+
+ROWS_SAMPLED = 600
+LONGEST_NAME = 8
+# Rounding adds a few points to a long row, and some rows are mistyped.
+MOST_IN_ALL, MOST_ROWS_OVER = 1.04, 0.1
+
+
+def outsider_columns(
+    ballot: Ballot,
+    grid: Grid,
+    top: int,
+    headers: list[str],
+    free: list[int],
+    known: list[ShareColumn],
+) -> list[ShareColumn]:
+    """The columns among the `free` ones that hold answers to the same question as the `known`."""
+    if top >= len(grid) or not (known or ballot.whole_field):
+        return []
+    taken = {at for column in known for at in (column.index, column.name, column.party)}
+    free = [index for index in free if index not in taken]
+    named = _with_names(headers, free)
+    free = [index for index in free if index not in {column.index for column in named}]
+    labels = {index: without_affixes(headers[index]) for index in free}
+    # In a table whose parties have capitals, a header without one is something else.
+    capitals = any(not column.label.islower() for column in known)
+    maybe = [index for index in free if _could_be_name(labels[index], capitals)]
+    if known and not ballot.of_lists:
+        maybe = _beside([column.index for column in known], maybe, headers)
+    rows = np.unique(np.linspace(top, len(grid) - 1, ROWS_SAMPLED).astype(np.intp))
+    figures = {index: _figures(grid, index, rows) for index in maybe}
+    figures = {index: found for index, found in figures.items() if not np.isnan(found).all()}
+    if not figures:
+        return named
+    undecided = [index for index in figures if unnamed(labels[index]) is Standing.UNDECIDED]
+    answers = {index: found for index, found in figures.items() if index not in undecided}
+    given = [_figures(grid, column.index, rows) for column in known]
+    fitting = _fitting(given, answers, ballot.election.counting.nominal_seats * ballot.of_lists)
+    wanted = [
+        index for index in (*fitting, *undecided) if ballot.of_lists or not unnamed(labels[index])
+    ]
+    return named + [ShareColumn(index, labels[index], guessed=True) for index in wanted]
+
+
+def _with_names(headers: list[str], free: list[int]) -> list[ShareColumn]:
+    """A column such as `oth`, whose candidate and party are in `oth_name` and `oth_party`."""
+    at = {squash(headers[index]): index for index in free}
+    return [
+        ShareColumn(index, "", at[f"{stem}name"], at.get(f"{stem}party"), guessed=True)
+        for index in free
+        if f"{(stem := squash(without_affixes(headers[index])))}name" in at
+        and (unnamed(stem) or stem == "third")
+    ]
+
+
+def _could_be_name(label: str, capitals: bool) -> bool:
+    found = header_words(label)
+    measures = listed("shares", "never") | listed("shares", "measures")
+    if unnamed(label):
+        return True
+    if label.islower() and (capitals or re.search("[0-9_]", label)):
+        return False
+    has_letters = any(map(str.isalpha, label))
+    return (
+        has_letters and len(found) <= LONGEST_NAME and measures.isdisjoint((*found, squash(label)))
+    )
+
+
+def _beside(known: list[int], maybe: list[int], headers: list[str]) -> list[int]:
+    """Those of `maybe` that are among the known columns or run on from them."""
+    first, last = min(known), max(known)
+    passable = {*maybe, *(index for index, header in enumerate(headers) if not header)}
+    while first - 1 in passable:
+        first -= 1
+    while last + 1 in passable:
+        last += 1
+    return [index for index in maybe if first <= index <= last]
+
+
+def _figures(grid: Grid, index: int, rows: NDArray[np.intp]) -> Floats:
+    """A column's shares as written; all NaN unless most of its cells could be shares."""
+    cells = grid.column(index, rows).rewrite(clean)
+    figures: Floats = cells.map(share_or_nan, float)
+    # A text that is spread across the table, or a header that is repeated, is no sign either way.
+    written = cells.map(lambda text: not is_missing(text) and len(text) < 12, bool)
+    could_be = (figures <= 1000).sum() > written.sum() / 2 and (figures <= 100).any()
+    return figures if could_be else np.full(len(rows), np.nan)
+
+
+def _fitting(given: list[Floats], maybe: dict[int, Floats], seats: int) -> list[int]:
+    """The columns left once those that take the rows past their whole have gone, worst first."""
+    if not maybe:
+        return []
+    table = np.nan_to_num(np.array([*given, *maybe.values()]))
+    table = table[:, table.any(axis=0)]
+    if not table.size:
+        return list(maybe)
+    total, columns = table.sum(axis=0), dict(zip(maybe, table[len(given) :], strict=True))
+    scale = table[: len(given)] if len(given) > 1 else table
+    whole = 1.0 if scale.any() and np.quantile(scale[scale > 0], 0.75) < 0.9 else 100.0
+
+    def misfit(totals: Floats) -> Floats:
+        return np.where(np.abs(totals - seats) <= 0.01 * seats, 0, totals / whole - 1)
+
+    def is_over(index: int) -> bool:
+        listed_in = columns[index] > 0
+        over = misfit(total[listed_in]) > MOST_IN_ALL - 1
+        # A party that a few rows also count in an alliance is still a party.
+        return bool(over.sum() > max(listed_in.sum() / 2, MOST_ROWS_OVER * len(total)))
+
+    while over := list(filter(is_over, columns)):
+        worst = min(over[::-1], key=lambda index: np.abs(misfit(total - columns[index])).sum())
+        total = total - columns.pop(worst)
+    return list(columns)

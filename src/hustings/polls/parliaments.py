@@ -1,0 +1,75 @@
+"""A parliament's polls as shares of all valid votes: seats, the undecided, and `other`."""
+
+import numpy as np
+
+from hustings.elections import Election
+from hustings.polls.answers import MOST_IN_ALL, Floats, Index
+from hustings.polls.poll_table import Mask, PollTable
+
+ROUNDED_TOTAL = 1.025
+SEATS_SLACK = 0.03
+# Beyond those that had the rest of the vote last time, unreported parties hold this much at most.
+MOST_UNREPORTED = 0.10
+SHORT_TOTAL = 0.95
+PROJECTION = "a projection of seats, which does not show the vote"
+
+
+def of_valid_votes(
+    table: PollTable,
+    election: Election,
+    of_row: Index,
+    in_percent: Mask,
+    shares: Floats,
+    outsiders: Floats,
+    others: Floats,
+    undecided: Floats,
+) -> tuple[Floats, Floats, Floats]:
+    """Each question's shares, its `other`, and the factor for its outsiders' own figures.
+
+    `outsiders` sums the named parties that the election lacks, and `others` is the column for the
+    rest. All have an entry a question, which is NaN where it has no such answer.
+    """
+    parties = np.nansum(shares, axis=1)
+    named = np.nan_to_num(outsiders) + np.nan_to_num(others)
+    as_seats = _in_seats(table, election, of_row, parties + named, in_percent)
+    scale = np.where(as_seats, 100 / election.counting.nominal_seats, 1.0)
+    # No seat means under the threshold, not no votes.
+    shares = np.where(as_seats[:, None] & (shares == 0), np.nan, shares * scale[:, None]).round(10)
+    if table.layout.own:
+        return shares, outsiders, scale
+    # Where an alliance and its members each have a figure, the outsiders count some votes twice.
+    twice = (parties + named > MOST_IN_ALL) & ~as_seats & (outsiders > 0)
+    named[twice] = 0
+    inside = parties + named + undecided <= ROUNDED_TOTAL
+    rest = 1 - parties - named - np.where(inside, undecided, 0)
+    stated = ~np.isnan(others) & ~twice
+    last = sum(party.last or 0 for party in election.parties.values())
+    unexplained = rest > np.where(stated, 1 - SHORT_TOTAL, MOST_UNREPORTED + (last and 1 - last))
+    table.note_rows(
+        (unexplained & ~as_seats)[of_row] & ~table.left_out,
+        "the shares fall well short of 100. The gap is taken for undecided voters, so if it is a "
+        "party, give it a column.",
+    )
+    other = named + np.where(stated, 0, np.maximum(rest, 0))
+    # A poll whose parties make up the whole was scaled to them, and says nothing of the rest.
+    unknown = as_seats | (~stated & (unexplained | (other < 0.0005)))
+    return shares, np.where(unknown, np.nan, other).round(10), np.where(twice, np.nan, scale)
+
+
+def _in_seats(
+    table: PollTable, election: Election, of_row: Index, totals: Floats, in_percent: Mask
+) -> Mask:
+    """The questions whose figures add up to the size of the house, and not to 100."""
+    counting = election.counting
+    house = counting.nominal_seats / 100
+    seats: Mask = ~in_percent & (np.abs(totals / house - 1) <= SEATS_SLACK)
+    seats &= not 0.8 < house < MOST_IN_ALL
+    if counting.rule == "plurality" or (
+        counting.rule == "proportional" and len(counting.districts) > 1 and not counting.levelling
+    ):
+        table.leave_out(seats[of_row], PROJECTION)
+    table.note_rows(
+        seats[of_row] & ~table.left_out,
+        f"the figures are seats, which were divided by {counting.nominal_seats}.",
+    )
+    return seats
