@@ -19,6 +19,9 @@ RESULTS = {
     "shares and votes": "race,blue %,blue votes,gold votes\nN,60,6,4\nS,48,12,13\nW,30,3,7\n",
     "errors that are not read": "year,race,share,swing\n2015,N,#REF!,\n2019,N,0.6,#DIV/0!\n"
     "2019,S,0.48,1\n2019,W,0.3,2\n",
+    "a row of totals": "race,party,votes\nN,blue,6\nN,gold,4\nN,Total,10\nS,blue,48\nS,gold,52\n"
+    "W,blue,3\nW,gold,7\nW,Valid votes,10\n",
+    "other columns": "race,blue,gold,green,Total votes,note\nN,6,4,1,11,a\nS,48,52,0,100,\nW,3,7,2,12,\n",
     "several years": "year,race,share\n2015,N,0.1\n2019,N,0.6\n2019,S,0.48\n2019,W,0.3\n",
 }
 FORECASTS = {
@@ -37,31 +40,39 @@ FORECASTS = {
 }
 
 
+def read(text, election):
+    """Blue's share and the winner, by race."""
+    results = read_results(io.StringIO(text), election)
+    return pd.DataFrame({"share": results.shares["blue"], "winner": results.winners})
+
+
 def scored(text, town, **options):
     return evaluate.score(io.StringIO(text), town, results="results.csv", **options)
 
 
 @pytest.mark.parametrize("text", RESULTS.values(), ids=RESULTS)
 def test_results_as_people_save_them(town, text):
-    results = read_results(io.StringIO(text), town).drop("US")
+    results = read(text, town).drop("US")
     assert results["share"].tolist() == pytest.approx([0.6, 0.48, 0.3])
     assert results["winner"].tolist() == ["blue", "gold", "gold"]
 
 
 def test_results_that_were_read_can_be_given_again(town):
-    results = read_results("results.csv", town)
-    pd.testing.assert_frame_equal(read_results(results, town), results)
+    results = read(RESULTS["votes"], town).rename_axis("race")
+    again = read_results(results, town)
+    pd.testing.assert_series_equal(again.shares["blue"], results["share"], check_names=False)
+    pd.testing.assert_series_equal(again.winners, results["winner"], check_names=False)
 
 
 def test_a_named_winner_or_a_third_party_overrides_the_two_party_count(town):
     runoff = "race,share,winner\nN,0.6,Okafor\nS,0.48,\nW,,none\n"
-    assert read_results(io.StringIO(runoff), town)["winner"].tolist()[:3] == [
+    assert read(runoff, town)["winner"].tolist()[:3] == [
         "gold",
         "gold",
         "none",
     ]
     third = RESULTS["long"].replace("Green,1", "Green,9")
-    assert read_results(io.StringIO(third), town).loc["N", "winner"] == "none"
+    assert read(third, town).loc["N", "winner"] == "none"
 
 
 @pytest.mark.parametrize(
@@ -72,20 +83,20 @@ def test_a_named_winner_or_a_third_party_overrides_the_two_party_count(town):
     ],
 )
 def test_a_missing_count_beside_a_named_winner_is_not_zero(town, text):
-    results = read_results(io.StringIO(text), town).drop("US")
+    results = read(text, town).drop("US")
     assert results["share"].tolist() == pytest.approx([float("nan"), 0, 0.3], nan_ok=True)
     assert results["winner"].tolist() == ["blue", "gold", "gold"]
 
 
 def test_a_national_row_that_sums_the_races_is_kept(town):
     text = "race,blue,gold\nN,60,40\nS,48,52\nW,30,70\nUS,138,162\n"
-    assert read_results(io.StringIO(text), town).loc["US", "share"] == pytest.approx(0.46)
+    assert read(text, town).loc["US", "share"] == pytest.approx(0.46)
 
 
 def test_a_large_vote_for_others_needs_a_named_winner(town):
     wide = "race,blue,gold,other,total\nN,6,4,9,19\nS,48,52,1,101\nW,3,7,0,10\n"
     with pytest.raises(InputError, match=r"row 2: .*`winner`"):
-        read_results(io.StringIO(wide), town)
+        read(wide, town)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +124,8 @@ def test_a_large_vote_for_others_needs_a_named_winner(town):
         ("race,party,votes\nN,blue,6\nN,gold,4\nS,gold,5\n", "row 4: this race lacks a row"),
         ("race,party,votes\nN,blue,6\nN,gold,4\nS,bleu,6\nS,gold,5", "row 4: this race lacks"),
         ("race,share,winner\nN,0.6,#N/A\n", "row 2: spreadsheet error"),
+        ("race,blue,gold,Green\nN,6,4,1\nS,30,28,42\nW,3,7,1\n", "row 3: column 'Green' is ahead"),
+        ("race,blue,gold,Green\nN,60%,40%,0%\nS,30%,28%,42%\n", "row 3: column 'Green' is ahead"),
         ("race,turnout\nN,0.6\n", "no results that can be recognised"),
         ("place,share\nN,0.6\n", "no `race` column"),
         ("race,share,winner\nN,0.6,purple\n", "row 2: the winner is not recognised"),
@@ -120,7 +133,7 @@ def test_a_large_vote_for_others_needs_a_named_winner(town):
 )
 def test_faults_in_results(town, text, message):
     with pytest.raises(InputError, match=message):
-        read_results(io.StringIO(text), town)
+        read(text, town)
 
 
 def test_one_file_for_several_elections_must_say_which_is_which(town):

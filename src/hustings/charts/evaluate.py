@@ -21,6 +21,7 @@ TITLES = {
     "log_score": "Log score",
     "crps": "CRPS (points)",
     "rmse": "RMSE of the share (points)",
+    "mae": "Mean absolute error of the share (points)",
     "bias": "Bias of the share (points)",
     "cover80": "Inside the 80% interval",
     "cover95": "Inside the 95% interval",
@@ -32,7 +33,7 @@ DAYS_LEFT = "Days before the election"
 
 
 def calibration(backtest: Backtest, *, days: int | None = None) -> alt.FacetChart:
-    """How often the first party won, against the chance it was given, for each forecaster.
+    """How often a party won, against the chance it was given, for each forecaster.
 
     `days` is the horizon; by default the nearest to the election. Offices are pooled.
     """
@@ -67,7 +68,7 @@ def calibration(backtest: Backtest, *, days: int | None = None) -> alt.FacetChar
     panels = alt.layer(ideal, base.mark_line(strokeWidth=1), dots, data=bins)
     title = alt.Title(
         f"Calibration, {_when(days)}",
-        subtitle="For the first party. Races miss together, so dots stray more than size suggests.",
+        subtitle="A duel counts once. Races miss together, so dots stray more than size suggests.",
     )
     facet = alt.Facet("forecaster:N", title=None, sort=_forecasters(backtest))
     chart = panels.properties(width=PANEL, height=PANEL).facet(facet, columns=3, title=title)
@@ -76,7 +77,7 @@ def calibration(backtest: Backtest, *, days: int | None = None) -> alt.FacetChar
 
 
 def coverage(backtest: Backtest) -> alt.FacetChart:
-    """The share of races inside the model's intervals, against the range that it would expect."""
+    """The share of results inside the model's intervals, against the range that it would expect."""
     table = backtest.coverage
     if table.empty:
         raise InputError("Only a backtest of the model has simulated coverage. Run `backtest`.")
@@ -92,7 +93,7 @@ def coverage(backtest: Backtest) -> alt.FacetChart:
         outside=~table["covered"].between(table["low"], table["high"]),
     )[many | ~pooled]
     base = alt.Chart().encode(alt.Y("label:N", title=None, sort=list(table["label"].unique())))
-    across = alt.X("low:Q", title="Races inside", axis=PERCENT, scale=alt.Scale(domain=[0, 1]))
+    across = alt.X("low:Q", title="Results inside", axis=PERCENT, scale=alt.Scale(domain=[0, 1]))
     layers = (
         base.mark_bar(color=GRID, height=12).encode(across, x2="high:Q"),
         base.mark_tick(color=MUTED, thickness=1.5).encode(x="stated:Q"),
@@ -141,7 +142,8 @@ def score_by_horizon(backtest: Backtest, *, score: str = "brier") -> alt.FacetCh
 
 def residuals(check: Check) -> alt.VConcatChart:
     """Each poll's z through time with the weekly mean, and the scatter by pollster and by mode."""
-    polls = check.residuals.tail(MOST_ROWS)[["end", "z", "pollster", "race"]]
+    own = check.residuals[check.residuals["party"] == check.party]
+    polls = own.tail(MOST_ROWS)[["end", "z", "pollster", "race"]]
     weeks = check.by_week[check.by_week["week"] >= polls["end"].min()]
     # Dates are days, not moments, so they are kept out of the reader's time zone.
     time = alt.Scale(type="utc")
@@ -152,7 +154,7 @@ def residuals(check: Check) -> alt.VConcatChart:
         .mark_circle(size=14, opacity=0.3 if len(polls) > 300 else 0.7, color=MUTED)
         .encode(
             alt.X("end:T", title=None, scale=time, axis=axis),
-            alt.Y("z:Q", title=f"Residual toward {check.forecast.election.sides[0]} (sds)"),
+            alt.Y("z:Q", title=f"Residual toward {check.party} (sds)"),
             tooltip=["pollster:N", "race:N", alt.Tooltip("z:Q", format=".1f")],
         )
     )

@@ -1,6 +1,13 @@
 """Tables as lines of plain text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+Row = Mapping[Hashable, Any]
+
+NAME_WIDTH = 32
 
 
 def aligned(rows: Sequence[Sequence[str]], *, right: Sequence[int] = ()) -> list[str]:
@@ -36,3 +43,17 @@ def percent_range(low: float, high: float) -> str:
     ' 3.1 to 25.0'
     """
     return f"{100 * low:4.1f} to {100 * high:4.1f}"
+
+
+def rows_of(table: pd.DataFrame) -> Sequence[Row]:
+    return table.to_dict("records")
+
+
+def number(value: float, form: str) -> str:
+    return "-" if pd.isna(value) else format(value, form)
+
+
+def printable(text: str) -> str:
+    """Short, and without anything that a terminal would obey."""
+    plain = "".join(letter if letter.isprintable() else " " for letter in text)
+    return plain if len(plain) <= NAME_WIDTH else plain[: NAME_WIDTH - 1] + "…"

@@ -108,7 +108,7 @@ def pollsters(
     elections: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[ELECTION]...", help=f"{ELECTIONS_HELP} By default, US elections since 1998."
+            metavar="[ELECTION]...", help=f"{ELECTIONS_HELP} By default, the public record."
         ),
     ] = None,
     before: Annotated[
@@ -118,6 +118,13 @@ def pollsters(
     name: Annotated[
         list[str] | None,
         typer.Option(metavar="TEXT", help="Show the firms with this in their name. Repeatable."),
+    ] = None,
+    party: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Toward whom to measure. By default a leader."),
+    ] = None,
+    rival: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Against whom. By default the largest other.")
     ] = None,
     top: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many to show, most polls first.")
@@ -132,23 +139,17 @@ def pollsters(
     """Each pollster's record: its error, its lean, and whether it herds."""
     from hustings import evaluate
     from hustings.cli.evaluate_text import record_lines
-    from hustings.elections import load_election
     from hustings.evaluate.records import FORMAT, named
     from hustings.forecasts import exports
 
     own = _own_polls(elections or [], polls, options)
     records = evaluate.pollster_records(
-        elections or None, before=before, polls=own, results=results
+        elections or None, before=before, polls=own, results=results, party=party, rival=rival
     )
-    table = (named(records, name) if name else records).reset_index()
-    first = load_election(elections[0]) if elections else None
-    sides = (
-        ("dem", "rep")
-        if first is None or {*first.main_parties} == {"dem", "rep"}
-        else first.main_parties[:2]
-    )
+    table, sides = (named(records, name) if name else records).reset_index(), records.attrs["sides"]
     _write(out, {"pollsters": table}, {}, inputs=[*(polls or ()), results])
-    document = {"format": FORMAT, "toward": sides[0], "pollsters": exports.records(table)}
+    document: dict[str, Any] = {"format": FORMAT, "toward": sides[0], "against": sides[1]}
+    document["pollsters"] = exports.records(table)
     _show(document if as_json else record_lines(table, sides, top=top))
 
 
@@ -208,7 +209,7 @@ def _own_polls(
 def _report(
     result: "Backtest", out: Path | None, as_json: bool, *, inputs: Iterable[str | None]
 ) -> None:
-    from hustings.cli.evaluate_text import backtest_lines
+    from hustings.cli.backtest_text import backtest_lines
 
     if out is not None:
         from hustings.charts import evaluate as draw

@@ -109,23 +109,23 @@ def explain(
         )
     code = None if named is None else find_race(full.election, named)
     contrast = full.contrast(code, party, rival)
-    result, sections = full, []
+    result, answers = full, []
     if without_poll or without_pollster:
         result = full.without(polls=without_poll or (), pollsters=without_pollster or ())
         chosen = contrast if code or party or rival else None
-        sections.append(explanations.without(full, result, chosen, top))
+        answers.append(explanations.without(full, result, chosen, top))
     if since is not None:
-        sections.append(explanations.change(result, since, code, party, top))
+        answers.append(explanations.change(result, since, code, party, top))
     if next_poll:
-        sections.append(explanations.next_poll(result, top))
-    sections = sections or [explanations.estimate(result, contrast, top)]
+        answers.append(explanations.next_poll(result, top))
+    answers = answers or [explanations.estimate(result, contrast, top)]
     if as_json:
         document: dict[str, Any] = {"election": full.election.name, "as_of": str(full.as_of)}
-        for section in sections:
-            document |= section.data
+        for answer in answers:
+            document |= answer.data
         typer.echo(json.dumps(document | {"notes": result.notes}, indent=1, allow_nan=False))
     else:
-        blocks = [[terminal.title(result)], *(b for s in sections for b in s.blocks)]
+        blocks = [[terminal.title(result)], *(b for each in answers for b in each.blocks)]
         typer.echo("\n\n".join("\n".join(block) for block in blocks))
     reading.print_notes(result.notes)
 

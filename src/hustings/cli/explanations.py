@@ -25,20 +25,20 @@ ADJUSTMENTS = {
 }
 
 
-class Section(NamedTuple):
+class Answer(NamedTuple):
     """One answer: its keys for the JSON, and its paragraphs and tables as lines."""
 
     data: dict[str, Any]
     blocks: list[list[str]]
 
 
-def estimate(forecast: Forecast, about: Contrast, top: int) -> Section:
+def estimate(forecast: Forecast, about: Contrast, top: int) -> Answer:
     election, (race, party, rival) = forecast.election, about
     explanation = forecast.explain(race, party=party, rival=rival)
     sources = forecast.uncertainty(race, party=party, rival=rival)
     data = {"estimate": explanation.to_dict(), "uncertainty": records(sources)}
     if election.settled(race, forecast.as_of):
-        return Section(data, [list(explanation.sentences)])
+        return Answer(data, [list(explanation.sentences)])
     parts = [
         [p["label"], signed(p["margin"])]
         for p in explanation.parts.to_dict("records")
@@ -61,7 +61,7 @@ def estimate(forecast: Forecast, about: Contrast, top: int) -> Section:
             *aligned([["", "Variance", "Sd, points"], *spread, total], right=[1, 2]),
         ],
     ]
-    return Section(data, blocks)
+    return Answer(data, blocks)
 
 
 def _heaviest(explanation: Explanation, top: int) -> list[str]:
@@ -83,9 +83,7 @@ def _heaviest(explanation: Explanation, top: int) -> list[str]:
     ]
 
 
-def change(
-    forecast: Forecast, since: str, race: str | None, party: str | None, top: int
-) -> Section:
+def change(forecast: Forecast, since: str, race: str | None, party: str | None, top: int) -> Answer:
     found, election = forecast.change(since, party=party), forecast.election
     labels = dict(zip(found.parts["part"], found.parts["label"], strict=True))
     if race is None:
@@ -119,10 +117,10 @@ def change(
         listed = revised.head(top)[["id", "status"]].to_numpy().tolist()
         more = [f"  and {len(revised) - top:,} more"] if len(revised) > top else []
         blocks.append(["Changed, or no longer used:", *aligned(listed), *more])
-    return Section({"change": found.to_dict(race)}, blocks)
+    return Answer({"change": found.to_dict(race)}, blocks)
 
 
-def without(full: Forecast, rest: Forecast, about: Contrast | None, top: int) -> Section:
+def without(full: Forecast, rest: Forecast, about: Contrast | None, top: int) -> Answer:
     election, codes = full.election, full.races["race"].unique()
     contrasts = [about if about and about.race == code else full.contrast(code) for code in codes]
     races = pd.DataFrame(contrasts)
@@ -155,10 +153,10 @@ def without(full: Forecast, rest: Forecast, about: Contrast | None, top: int) ->
         f"With all {wording.count(full.polls_used, 'poll')}: {full.headline}",
         f"Without {wording.count(left_out, 'poll')}: {rest.headline}",
     ]
-    return Section({"without": data}, [headlines, aligned(rows, right=[2, 4])])
+    return Answer({"without": data}, [headlines, aligned(rows, right=[2, 4])])
 
 
-def next_poll(forecast: Forecast, top: int) -> Section:
+def next_poll(forecast: Forecast, top: int) -> Answer:
     table, counting = forecast.next_poll(), forecast.election.counting
     rows = [["Race", "Polls so far", "Chance, points", counting.unit.capitalize()]]
     rows += [
@@ -170,7 +168,7 @@ def next_poll(forecast: Forecast, top: int) -> Section:
     heading = (
         "Where one more poll would teach most, by how far it would typically move the outcome:"
     )
-    return Section({"next_poll": records(table)}, [[heading, *aligned(rows, right=[1, 2, 3])]])
+    return Answer({"next_poll": records(table)}, [[heading, *aligned(rows, right=[1, 2, 3])]])
 
 
 def _leads(forecast: Forecast, poll: Mapping[Hashable, Any], *keys: str) -> list[str]:

@@ -9,8 +9,8 @@ from hustings.cli.columns import aligned, percent, percent_range, tabulated
 from hustings.cli.reading import account_lines
 from hustings.elections import NATION, OTHER
 from hustings.elections.counting import NOBODY
-from hustings.engine.arrays import Floats
 from hustings.forecasts import Forecast
+from hustings.forecasts.chances import winning_chances
 from hustings.forecasts.sentences import WORTH_NAMING, contender
 
 CLOSEST = 12
@@ -28,7 +28,7 @@ def forecast_lines(forecast: Forecast) -> list[str]:
         [f"{title(forecast)} ({_time_left(forecast)})"],
         [str(forecast.scenario)] if forecast.scenario else [],
         [forecast.headline],
-        *_figures(forecast),
+        *_tables(forecast),
     ]
     lines = [line for block in blocks if block for line in ("", *block)][1:]
     if forecast.polls.rows_read:
@@ -47,7 +47,7 @@ def _time_left(forecast: Forecast) -> str:
     return f"{wording.count(days, 'day')} to go" if days else "election day"
 
 
-def _figures(forecast: Forecast) -> list[list[str]]:
+def _tables(forecast: Forecast) -> list[list[str]]:
     election = forecast.election
     if election.counting.rule == "two-round":
         return [_first_round(forecast), _runoffs(forecast)]
@@ -109,14 +109,6 @@ def _leads(forecast: Forecast, races: Sequence[int]) -> list[list[str]]:
     return said
 
 
-def _chances(forecast: Forecast) -> Floats:
-    """(races, parties) of winning, which may take more than the most votes."""
-    if not forecast.election.counting.needs:
-        return np.nan_to_num(forecast.by_race("win"))
-    parties = np.arange(len(forecast.election.sides))
-    return np.asarray((forecast.joint.winner[..., None] == parties).mean(axis=0))
-
-
 def _decides(forecast: Forecast) -> bool:
     """Whether there is one race, and winning it is winning the election."""
     election, counting = forecast.election, forecast.election.counting
@@ -135,7 +127,7 @@ def _closest(forecast: Forecast) -> list[str]:
     order = np.sign(forecast.contrasts.rival - forecast.contrasts.party)[: len(codes)] * margins
     shown = closest[np.argsort(-order[closest], kind="stable")].tolist()
     tipping = forecast.tipping_points.set_index("race")["chance"]
-    polls, chances = forecast.polls.table["race"].value_counts(), _chances(forecast)
+    polls, chances = forecast.polls.table["race"].value_counts(), winning_chances(forecast)
     has_seats = len({election.races[codes[race]].seats for race in contested}) > 1
     can_tip, decides = len(codes) > 1 and tipping.any(), _decides(forecast)
     rows = []
@@ -168,7 +160,7 @@ def _fields(forecast: Forecast) -> list[list[str]]:
         for race, code in enumerate(election.races)
         if not (ballots.is_duel[race] or election.unopposed(code, forecast.as_of))
     ]
-    ranked = np.array(crowded, dtype=int)[_chances(forecast)[crowded].max(axis=1).argsort()]
+    ranked = np.array(crowded, dtype=int)[winning_chances(forecast)[crowded].max(axis=1).argsort()]
     blocks = [
         [
             f"{election.race_name(ballots.codes[race])}, in full:",

@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from hustings import wording
+from hustings.datasets import past
 from hustings.engine.arrays import Floats
 from hustings.errors import InputError
 from hustings.evaluate import caveats
-from hustings.evaluate.baselines import baselines, last_shares
+from hustings.evaluate.baselines import baselines
 from hustings.evaluate.cases import Case, Elections, by_election, gather
-from hustings.evaluate.forecast_files import VALUES, read_forecasts
-from hustings.evaluate.peers import published
+from hustings.evaluate.forecast_files import VALUES, as_entries, read_forecasts
 from hustings.evaluate.replay import horizon, replay
 from hustings.evaluate.result import MODEL, Backtest
-from hustings.evaluate.scores import KEYS, normal_crps
+from hustings.evaluate.scores import ENTRY, KEYS, normal_crps
 from hustings.forecasts import forecast
 from hustings.forecasts.history import MAX_DAYS
 from hustings.model import load_parameters
@@ -65,12 +65,12 @@ def backtest(
     }
     own = {} if forecasts is None else read_forecasts(forecasts, loaded)
     # Bad polls should stop a long run at its start.
-    notes = [note for case in cases for note in caveats.of_polls(case)]
-    tables, offered, wholes = [], [], []
+    notes = [note for case in cases for note in caveats.of_case(case)]
+    tables, offered, wholes, called = [], [], [], []
     inside: dict[tuple[str, int, int], Floats] = {}
     report = _Progress(len(cases) * len(horizons), shown=progress)
     for case in cases:
-        name, last = case.election.name, last_shares(case) if peers else None
+        name, last = case.election.name, past.last_shares(case.election) if peers else None
         made: dict[str, dict[int, Mapping[str, Floats]]] = {MODEL: {}}
         for back in horizons:
             today = forecast(
@@ -84,8 +84,9 @@ def backtest(
             offered.append(horizon(case, back, today.polls.table) | caveats.vintage(today))
             if offered[-1]["reached"]:
                 day = replay(case, today)
-                made[MODEL][back] = day.races
-                wholes.append({"election": name, "days": back, **day.whole})
+                made[MODEL][back] = day.entries
+                wholes += [{"election": name, "days": back, **row} for row in day.seats]
+                called += [{"election": name, "days": back, **row} for row in day.districts]
                 inside |= {(name, back, level): each for level, each in day.inside.items()}
                 if last is not None:
                     for label, columns in baselines(case, back, today.polls.table, last).items():
@@ -103,7 +104,8 @@ def backtest(
         )
     table, offers = pd.concat(tables, ignore_index=True), pd.DataFrame(offered)
     notes += [*caveats.of_horizons(offers), *caveats.of_forecasts(table, own)]
-    return Backtest(table, offers, pd.DataFrame(wholes), MODEL, tuple(dict.fromkeys(notes)), inside)
+    seats, districts = pd.DataFrame(wholes), pd.DataFrame(called)
+    return Backtest(table, offers, seats, districts, MODEL, tuple(dict.fromkeys(notes)), inside)
 
 
 def score(
@@ -141,7 +143,8 @@ def score(
     if reference not in set(table["forecaster"]):
         raise InputError(f"{reference} has no forecast on those days. Leave the days out.")
     notes += caveats.of_forecasts(table, own)
-    return Backtest(table, pd.DataFrame(), pd.DataFrame(), reference, tuple(dict.fromkeys(notes)))
+    none = pd.DataFrame()
+    return Backtest(table, none, none, none, reference, tuple(dict.fromkeys(notes)))
 
 
 def _horizons(days: int | Iterable[int]) -> list[int]:
@@ -159,14 +162,14 @@ def _horizons(days: int | Iterable[int]) -> list[int]:
 
 
 def _stacked(case: Case, forecaster: str, days: Mapping[int, Mapping[str, Floats]]) -> pd.DataFrame:
-    codes, names = case.races.index, next(iter(days.values()))
-    back = np.repeat(list(days), len(codes))
+    entries, names = case.entries.index, next(iter(days.values()))
+    back = np.repeat(list(days), len(entries))
     return pd.DataFrame(
         {
             "forecaster": forecaster,
             "days": back,
             "date": pd.Timestamp(case.election.date) - pd.to_timedelta(back, unit="D"),
-            "race": np.tile(codes, len(days)),
+            **{key: np.tile(entries.get_level_values(key), len(days)) for key in ENTRY},
             **{name: np.concatenate([day[name] for day in days.values()]) for name in names},
         }
     )
@@ -176,9 +179,9 @@ def _others(
     case: Case, own: Sequence[pd.DataFrame], horizons: Sequence[int], *, peers: bool
 ) -> tuple[list[pd.DataFrame], list[str]]:
     """The user's and the published forecasts that were made on those days, and notes on them."""
-    tables, notes = published(case.election) if peers else ([], [])
+    tables, notes = past.published_forecasts(case.election) if peers else ([], [])
     dated = []
-    for table in [*own, *tables]:
+    for table in [*own, *(as_entries(case.election, table) for table in tables)]:
         days = (pd.Timestamp(case.election.date) - table["date"]).dt.days
         # Some forecasters' last word comes on the evening before.
         final = (days == 1) & (days.groupby(table["forecaster"]).transform("min") == 1)
@@ -189,10 +192,12 @@ def _others(
 
 def _beside_results(case: Case, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     table = pd.concat(tables, ignore_index=True)
-    table = table.reindex(columns=[*KEYS, "date", "race", *VALUES, "crps"])
+    table = table.reindex(columns=[*KEYS, "date", *ENTRY, *VALUES, "crps"])
     table = table.assign(office=case.election.office, election=case.election.name)
-    table = table.dropna(subset=["win", "share"], how="all").join(case.races, on="race")
-    if (twice := table.duplicated([*KEYS, "race"])).any():
+    table = table.dropna(subset=["win", "share"], how="all").join(
+        case.entries, on=ENTRY, how="inner"
+    )
+    if (twice := table.duplicated([*KEYS, *ENTRY])).any():
         raise InputError(
             f"Two sets of forecasts of {case.election.name} are named "
             f"{table['forecaster'][twice].iloc[0]!r}. Rename yours, by its file's name or in its "

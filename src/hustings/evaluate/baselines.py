@@ -1,111 +1,139 @@
-"""Forecasts that anyone could make, which a model has to beat."""
+"""Forecasts that anyone could make, which a model has to beat.
 
-from collections.abc import Mapping
+Arrays are (races and the nation, parties), as in `Case`.
+"""
+
+import datetime as dt
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from hustings import inference
-from hustings.elections import NATION
-from hustings.elections.fields import known_on
-from hustings.engine.arrays import Floats
+from hustings.elections import OTHER, known_on
+from hustings.engine.arrays import Floats, Ints
+from hustings.engine.mixture import normal_nodes
 from hustings.errors import InputError
-from hustings.evaluate.cases import Case
+from hustings.evaluate.cases import Case, first_round
 from hustings.evaluate.scores import INTERVALS
-from hustings.us import congress, president
-from hustings.us.law import census
-from hustings.us.offices import is_us_general
 
 AVERAGE, LAST, TEXTBOOK = "Poll average", "Last result", "Textbook model"
 AVERAGE_DAYS, TEXTBOOK_DAYS = 14, 7
-# Round figures for the sd of the share, which turn a lead into a chance. They were not fitted.
+# Round figures for the sd of half a lead, which turn it into a chance. They were not fitted.
 AVERAGE_SD, LAST_SD = 0.03, 0.06
 # Irizarry's sd of the bias in the lead that all polls share.
 TEXTBOOK_BIAS = 0.03
-# Years back to the seat's last election, latest first. Two states elect a governor every two.
-TERMS = {"president": (4,), "senate": (6,), "house": (2,), "governor": (2, 4)}
-
-
-def last_shares(case: Case) -> "pd.Series[float]":
-    """The first party's share when each seat was last contested on the same lines, if on file."""
-    election, year = case.election, case.election.date.year
-    shares = pd.Series(np.nan, list(election.races))
-    if not is_us_general(election):
-        return shares
-    for back in TERMS[election.office]:
-        if election.office == "president":
-            shares = shares.fillna(president.results(year - back)["share"])
-        elif year - back >= congress.derive.FIRST_YEAR[election.office]:
-            shares = shares.fillna(congress.results(election.office, year - back)["share"])
-    if election.office == "house":
-        new_lines = census(year) != census(year - 2)
-        redrawn = np.array([race.redrawn for race in election.races.values()])
-        shares = shares.mask(redrawn | new_lines)
-    return shares if election.sides[0] == "dem" else 1 - shares
+NODES, WEIGHTS = normal_nodes(40)
 
 
 def baselines(
-    case: Case, days: int, polls: pd.DataFrame, last: "pd.Series[float]"
+    case: Case, days: int, polls: pd.DataFrame, last: pd.DataFrame
 ) -> dict[str, dict[str, Floats]]:
-    """Each baseline's columns, over the races and then the nation, from that day's `polls`.
+    """Each baseline's columns, over `Case.entries`, from that day's `polls` and the `last` shares.
 
     Without polls a race keeps its last result, and without that its lean, or else an even split.
     """
     election, day = case.election, case.date(days)
-    races = election.races.values()
-    lean = np.array([known_on(race.lean, day) for race in races], dtype=float)
-    fallback = np.where(last.isna(), lean, last)
-    unpolled = np.nan_to_num(fallback, nan=0.5)
+    known = _known(case, day, last)
+    unpolled = _completed(case, known)
 
-    polls = polls[polls["race"] != NATION]
-    place = pd.Index(election.races).get_indexer(pd.Index(polls["race"]))
-    first, second = (polls[side].to_numpy() for side in election.sides)
-    share = first / (first + second)
+    polls = first_round(polls)
+    place = pd.Index(case.codes).get_indexer(pd.Index(polls["race"]))
+    shares = polls.reindex(columns=election.sides).to_numpy(float)
+    shares = np.where(case.compared[place], shares, np.nan)
+    usable = (np.isfinite(shares).sum(axis=1) > 1) & (np.nansum(shares, axis=1) > 0)
     ended = polls["end"].to_numpy().astype("datetime64[D]").astype(np.int64)
-    newest = np.full(len(races), ended.min())
+    place, shares, ended = place[usable], shares[usable], ended[usable]
+    newest = np.full(len(case.codes), np.iinfo(np.int64).min)
     np.maximum.at(newest, place, ended)
     age = newest[place] - ended
 
-    recent = age < AVERAGE_DAYS
-    count = np.bincount(place[recent], minlength=len(races))
-    mean = np.bincount(place[recent], share[recent], len(races)) / np.maximum(count, 1)
-    average = np.where(count, mean, unpolled)
-    columns = {AVERAGE: _called(average, np.where(count, AVERAGE_SD, LAST_SD))}
-    if np.isfinite(fallback).any():
-        columns[LAST] = _called(unpolled, LAST_SD)
-    if textbook := _textbook(place[age < TEXTBOOK_DAYS], share[age < TEXTBOOK_DAYS], unpolled):
-        columns[TEXTBOOK] = textbook
-    settled = [known_on(race.settled, day) for race in races]
-    certain = np.array([side and side == election.sides[0] for side in settled], dtype=float)
-    return {name: _finished(own, certain) for name, own in columns.items()}
+    recent, is_polled = age < AVERAGE_DAYS, np.isin(np.arange(len(case.codes)), place)[:, None]
+    average = np.where(is_polled, _average(case, place[recent], shares[recent], known), unpolled)
+    columns = {AVERAGE: _called(case, average, np.where(is_polled, AVERAGE_SD, LAST_SD))}
+    if np.isfinite(known[: len(election.races)]).any():
+        columns[LAST] = _called(case, unpolled, LAST_SD)
+    recent = (age < TEXTBOOK_DAYS) & (place < len(election.races))
+    if case.is_duel.all() and (own := _textbook(case, place[recent], shares[recent], unpolled)):
+        columns[TEXTBOOK] = own
+    return {name: _finished(case, day, own) for name, own in columns.items()}
 
 
-def _called(share: Floats, sd: Floats | float) -> dict[str, Floats]:
-    return {"win": ndtr((share - 0.5) / sd), "share": share}
+def _known(case: Case, day: dt.date, last: pd.DataFrame) -> Floats:
+    """Each race's `last` shares, else its lean, else the parties' own `last`; NaN for none."""
+    election = case.election
+    national = {key: party.last for key, party in election.parties.items() if party.last}
+    leans = [known_on(race.lean, day) for race in election.races.values()]
+    stated = [election.by_party(lean) if lean else national for lean in (*leans, None)]
+    table = np.array([[each.get(side, np.nan) for side in election.sides] for each in stated])
+    own = last.reindex(index=case.codes, columns=election.sides).to_numpy(float)
+    table = np.where(np.isfinite(own).any(axis=1, keepdims=True), own, table)
+    return np.where(case.compared, table, np.nan)
 
 
-def _textbook(place: Floats, share: Floats, unpolled: Floats) -> dict[str, Floats]:
+def _completed(case: Case, shares: Floats) -> Floats:
+    """Those without a figure split the rest evenly."""
+    missing = np.isnan(shares) & case.compared
+    rest = np.maximum(1 - np.nansum(shares, axis=1), 0) / np.maximum(missing.sum(axis=1), 1)
+    return case.among_compared(np.where(missing, rest[:, None], shares))
+
+
+def _average(case: Case, place: Ints, shares: Floats, known: Floats) -> Floats:
+    """The mean of each race's polls without their undecided. A party in none keeps its `known`."""
+
+    def mean(values: Floats) -> Floats:
+        means = pd.DataFrame(values).groupby(place).mean().reindex(range(len(case.codes)))
+        table, is_other = means.to_numpy(), np.array(case.election.sides) == OTHER
+        unlisted = np.where(np.isnan(table) & ~is_other, np.nan_to_num(known), 0.0)
+        # Polls count a party that they do not list under `other`.
+        table = np.maximum(table - is_other * unlisted.sum(axis=1, keepdims=True), 0)
+        return _completed(case, np.where(np.isnan(table) & ~is_other, unlisted, table))
+
+    # Each poll is scaled to the part of the vote that the parties which it lists have in all.
+    listed = np.where(np.isfinite(shares), mean(shares)[place], 0.0).sum(axis=1)
+    return mean(shares * (listed / np.nansum(shares, axis=1))[:, None])
+
+
+def _called(case: Case, shares: Floats, sd: Floats | float) -> dict[str, Floats]:
+    """Parties miss independently and normally, so that half of any lead has this `sd`."""
+    sides, needs = np.array(case.election.sides), case.election.counting.needs or 0.5
+    handicap = (np.arange(len(sides)) == 0) * (2 * needs - 1)
+    can_win = case.compared & (sides != OTHER)
+    heights = np.where(can_win, shares - handicap, -1e3) / (np.sqrt(2) * sd)
+    ahead = ndtr((heights[:, :, None] - heights[:, None, :])[..., None] + NODES)
+    ahead[:, *np.diag_indices(len(sides))] = 1
+    return {"win": ahead.prod(axis=2) @ WEIGHTS, "share": shares}
+
+
+def _textbook(case: Case, place: Ints, shares: Floats, unpolled: Floats) -> dict[str, Floats]:
+    """The classroom's model of a lead, which knows only duels."""
+    signs = np.where(case.compared, 3 - 2 * case.compared.cumsum(axis=1), 0)
+    leads = np.nansum(shares * signs[place], axis=1) / np.nansum(shares, axis=1)
     try:
-        averages = inference.race_averages(2 * share - 1, place)
+        averages = inference.race_averages(leads, place)
     except InputError:  # No race has two polls, so the model has no sd.
         return {}
     races = inference.electoral_college(
         averages["lead"], averages["se"], 1, to_win=1, shared_sd=TEXTBOOK_BIAS, draws=2
     ).races
-    mean, sd = unpolled.copy(), np.full(len(unpolled), LAST_SD)
+    mean, sd = unpolled.copy(), np.full((len(unpolled), 1), LAST_SD)
     polled = races.index.to_numpy(int)
-    mean[polled], sd[polled] = (1 + races["lead"]) / 2, races["sd"] / 2
-    columns = _called(mean, sd)
+    mean[polled] = (1 + races[["lead"]].to_numpy() * signs[polled]) / 2
+    sd[polled] = races[["sd"]].to_numpy() / 2
+    columns = _called(case, mean, sd)
     for level, (low, high) in INTERVALS.items():
         reach = ndtri(0.5 + level / 200) * sd
         columns |= {low: mean - reach, high: mean + reach}
     return columns
 
 
-def _finished(columns: Mapping[str, Floats], certain: Floats) -> dict[str, Floats]:
-    """Settled races are certain, and the nation is not forecast."""
+def _finished(case: Case, day: dt.date, columns: dict[str, Floats]) -> dict[str, Floats]:
+    """Settled races are certain, and the nation is forecast only where it is scored."""
+    election, (race, party) = case.election, case.cells
+    settled = np.array([election.settled(code, day) or "" for code in case.codes])[race]
+    certain = (settled == np.array(election.sides)[party]).astype(float)
+    is_forecast = (race < len(election.races)) | case.entries["scored"].to_numpy()
     return {
-        name: np.append(np.where(np.isnan(certain), values, certain), np.nan)
+        name: np.where(is_forecast, np.where(settled == "", values[race, party], certain), np.nan)
         for name, values in columns.items()
     }

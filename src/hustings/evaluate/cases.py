@@ -11,68 +11,109 @@ import numpy as np
 import pandas as pd
 
 from hustings import datasets
-from hustings.elections import NATION, Election, load_election
+from hustings.datasets import past
+from hustings.elections import NATION, OTHER, Election, load_election
+from hustings.engine.arrays import Bools, Floats, Ints
 from hustings.errors import InputError, did_you_mean
-from hustings.evaluate.result_files import read_results
+from hustings.evaluate.result_files import Results, read_results
+from hustings.evaluate.scores import ENTRY
+from hustings.evaluate.vote_columns import both_sides
 from hustings.forecasts.inputs import polls_for
 from hustings.polls import Polls
-from hustings.us.public_sets import POLL_SETS
 
 Named: TypeAlias = str | Path | Election
 Elections: TypeAlias = Named | Iterable[Named]
 
-# Its share is so lopsided, and so seldom polled, that it would swamp a mean of squared errors.
-CAPITAL = "DC"
-# Polls of the same surveys as the default set, with the days on which they came out.
-DATED = "{}-dated"
+# How long after an election its results count as known, to pollsters' records and to calibration.
+CERTIFIED = dt.timedelta(days=62)
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One past election. `results` is as `datasets.results` gives it."""
+    """One past election. Arrays are (races and the nation, parties)."""
 
     election: Election
-    results: pd.DataFrame
+    results: Results
     given_polls: Any = None
 
     @cached_property
     def polls(self) -> Polls:
-        election = self.election
         if self.given_polls is not None:
-            return polls_for(election, self.given_polls)
-        dated = DATED.format(election.dataset)
-        return datasets.public_polls(election, dataset=dated if dated in POLL_SETS else None)
+            return polls_for(self.election, self.given_polls)
+        return datasets.public_polls(self.election, dataset=past.dated_poll_set(self.election))
+
+    @property
+    def codes(self) -> list[str]:
+        return [*self.election.races, NATION]
 
     @cached_property
-    def races(self) -> pd.DataFrame:
-        """Every race and the nation: its `seats`, its `result`, whether the first party `won`,
-        and which scores count it: `scored` (chances), `contested` (coverage), `measured` (errors).
-        """
-        election, codes = self.election, [*self.election.races, NATION]
-        results, races = self.results.reindex(codes), election.races.values()
-        seats = {code: race.seats for code, race in election.races.items()}
-        folded: list[str] = []
+    def compared(self) -> Bools:
+        """The parties among whom each race's shares add up to 1."""
+        fields = [past.compared_parties(self.election, code) for code in self.codes]
+        return np.array([[side in field for side in self.election.sides] for field in fields])
+
+    @cached_property
+    def is_duel(self) -> Bools:
+        """(races,) whether two are compared, so that one's figures give the other's."""
+        return np.asarray(self.compared.sum(axis=1) == 2)
+
+    @cached_property
+    def cells(self) -> tuple[Ints, Ints]:
+        """The race and party of each of `entries`: all but `other`, and a duel's second party."""
+        is_second = self.is_duel[:, None] & (self.compared.cumsum(axis=1) == 2)
+        is_named = np.array(self.election.sides) != OTHER
+        race, party = np.nonzero(self.compared & is_named & ~is_second)
+        return race, party
+
+    def among_compared(self, shares: Floats) -> Floats:
+        """(..., races, parties) as shares of the compared parties' votes."""
+        own = np.where(self.compared, shares, 0.0)
+        total = own.sum(axis=-1, keepdims=True)
+        return np.asarray(own / np.where(total > 0, total, np.nan))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The result, and NaN for a party that had no contest or whose votes are not on file."""
+        election = self.election
+        table = self.results.shares.reindex(index=self.codes, columns=election.sides)
+        shares = self.among_compared(table.to_numpy(float))
+        is_open = np.array([not election.settled(code, election.date) for code in self.codes])
+        return np.where(is_open[:, None] & (shares > 0) & (shares < 1), shares, np.nan)
+
+    @cached_property
+    def entries(self) -> pd.DataFrame:
+        """By race and party: its race's `seats`, its `result`, whether it `won`, and which scores
+        count it: `scored` (chances), `contested` (coverage), `measured` (errors)."""
+        election, (race, party) = self.election, self.cells
+        seats = {code: each.seats for code, each in election.races.items()}
+        # A parliament's regions are only a way to its national vote.
+        has_regions = election.counting.is_parliament and len(election.races) > 1
+        unscored = [] if has_regions else [NATION]
         if election.office == "president":
-            for code, race in election.races.items():
-                seats[code] += sum(seats[part] for part in race.parts)
-                folded += race.parts
-        scored = ~results.index.isin([*folded, NATION])
-        open_race = [race.settled is None for race in races]
-        share = results["share"].where(results["share"].between(0, 1, inclusive="neither"))
-        share = share.where(np.array([*open_race, True]))
-        capital = (results.index == CAPITAL) & (election.office == "president")
+            for code, each in election.races.items():
+                seats[code] += sum(seats[part] for part in each.parts)
+                unscored += each.parts
+        codes, sides = np.array(self.codes)[race], np.array(election.sides)[party]
+        scored, result = ~np.isin(codes, unscored), self.shares[race, party]
+        contested = scored & np.isfinite(result)
         table = {
-            "seats": [*seats.values(), 0],
-            "result": share,
-            "won": results["winner"] == election.sides[0],
+            "seats": np.array([*seats.values(), 0])[race],
+            "result": result,
+            "won": self.results.winners.reindex(codes).to_numpy() == sides,
+            "duel": self.is_duel[race],
             "scored": scored,
-            "contested": scored & share.notna(),
-            "measured": scored & share.notna() & ~capital,
+            "contested": contested,
+            "measured": contested & ~np.isin(codes, past.outlying_races(election)),
         }
-        return pd.DataFrame(table).rename_axis("race")
+        return pd.DataFrame(table, pd.MultiIndex.from_arrays([codes, sides], names=ENTRY))
 
     def date(self, days: int) -> dt.date:
         return self.election.date - dt.timedelta(days=days)
+
+
+def first_round(polls: pd.DataFrame) -> pd.DataFrame:
+    """A table of polls without those of a runoff."""
+    return polls[polls["round"] == 1] if "round" in polls else polls
 
 
 def load_elections(elections: Elections) -> list[Election]:
@@ -117,12 +158,18 @@ def gather(elections: Elections, *, polls: Any = None, results: Any = None) -> l
     ]
 
 
-def _results(election: Election, source: Any, *, shared: bool) -> pd.DataFrame:
+def _results(election: Election, source: Any, *, shared: bool) -> Results:
     if source is not None:
         return read_results(source, election, shared=shared)
-    if election.date >= dt.date.today():
+    if election.last_day >= dt.date.today():
         raise InputError(f"{election.name} is on {election.date}. Choose one that has been held.")
     try:
-        return datasets.results(election)
+        table = datasets.results(election)
     except InputError as error:
         raise InputError(f"{error} Or give a file of results with --results.") from error
+    if set(election.sides) <= set(table):
+        shares = table[list(election.sides)]
+    else:
+        shares = both_sides(past.compared_parties(election, NATION), table["share"])
+    seats, districts = past.seats_won(election), past.district_winners(election)
+    return Results(shares, table["winner"], seats, districts)

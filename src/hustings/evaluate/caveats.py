@@ -11,8 +11,8 @@ from hustings.forecasts import Forecast
 from hustings.forecasts.caveats import staleness
 
 
-def of_polls(case: Case) -> list[str]:
-    """Where end dates stand in for publication dates, and where the polls stop short."""
+def of_case(case: Case) -> list[str]:
+    """Where end dates stand in for publication dates, polls stop short, or seats are unknown."""
     election, table = case.election, case.polls.as_of(case.election.date).table
     undated, notes = int(table["published"].isna().sum()), []
     if undated:
@@ -24,6 +24,8 @@ def of_polls(case: Case) -> list[str]:
     if len(table):
         stale = staleness(table["end"].max().date(), election.date, election.date)
         notes += [f"{election.name}, on election day: {note}" for note in stale]
+    if election.counting.is_parliament and not case.results.seats:
+        notes.append(f"{election.name}: seats are not scored. Add a `seats` column to its results.")
     return notes
 
 
@@ -52,7 +54,7 @@ def of_horizons(horizons: pd.DataFrame) -> list[str]:
 def of_forecasts(forecasts: pd.DataFrame, own: Mapping[str, Sequence[pd.DataFrame]]) -> list[str]:
     """Forecasters that skip races, and those of the user's without dates or on none of the days."""
     scored = forecasts[forecasts["scored"]]
-    counts = scored.groupby(["election", "forecaster", "days"], sort=False).size()
+    counts = scored.groupby(["election", "forecaster", "days"], sort=False)["race"].nunique()
     fewest = counts.groupby(["election", "forecaster"], sort=False).min().reset_index(name="races")
     fewest["most"] = fewest["election"].map(counts.groupby("election").max())
     notes = [
@@ -61,6 +63,15 @@ def of_forecasts(forecasts: pd.DataFrame, own: Mapping[str, Sequence[pd.DataFram
         for election, forecaster, races, most in fewest.to_numpy()
         if races < most
     ]
+    crowded = scored[~scored["duel"] & scored["share"].notna()]
+    for election, table in crowded.groupby("election", sort=False):
+        listed = table.groupby(["forecaster", "days"], sort=False)["party"].nunique()
+        short = listed[listed < listed.groupby("days").transform("max")]
+        notes += [
+            f"{election}: {forecaster} leaves out some parties, so its errors are not like for "
+            "like. The comparisons use only the parties that both forecast."
+            for forecaster in short.index.unique("forecaster")
+        ]
     present = set(zip(fewest["election"], fewest["forecaster"], strict=True))
     for election, tables in own.items():
         for table in tables:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
-from hustings import wording
+from hustings import engine, wording
+from hustings.engine.arrays import Ints
 from hustings.errors import InputError
 from hustings.evaluate.herding import discoveries
 from hustings.forecasts import Forecast
@@ -21,6 +22,7 @@ USUAL_Z = 1.96
 # With thousands of polls any misfit is significant, so a flag also needs this ratio of sds.
 NOTABLE_SCATTER = 1.2
 GROUPINGS = ("pollster", "mode", "population", "week")
+POLL_COLUMNS = ["id", "race", "pollster", "start", "end", "n", "population", "mode"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,19 +35,31 @@ class Check:
 
     forecast: Forecast
 
+    @property
+    def party(self) -> str:
+        """Whom a group's `mean` and `tilt` are about: the first of two, or else the leader."""
+        return self.forecast.election.sides[self.forecast.contrasts.party[-1]]
+
     @cached_property
     def residuals(self) -> pd.DataFrame:
-        """A row a poll: its two-party `share`, what the others `predicted`, and the gap's `z`."""
-        posterior, polls = self.forecast.posterior, self.forecast.polls.table
+        """A row for each poll and `party`: its `share`, what the other polls `predicted`, and the
+        gap's `z`. A poll of two parties has a row for the first alone, against its `rival`."""
+        posterior, (poll, party) = self.forecast.posterior, self._cells
+        observed, sides = posterior.observations, np.array(self.forecast.election.sides)
         gap, sd = smoothing.residuals(posterior)
-        published = posterior.observations.contrasts.of(np.log(posterior.observations.counts))
-        as_of = pd.Timestamp(self.forecast.as_of)
-        weeks_back = (as_of - polls["end"]).dt.days // 7
-        return polls[["id", "race", "pollster", "start", "end", "n", "population", "mode"]].assign(
-            week=as_of - pd.to_timedelta(7 * weeks_back, unit="D"),
-            share=special.expit(published),
-            predicted=special.expit(published - gap),
-            z=gap / sd,
+        counted = posterior.sample.counted
+        published = np.where(counted, np.log(observed.counts), -np.inf)[poll]
+        predicted = published - np.nan_to_num(observed.contrasts.by_party(gap))[poll]
+        rival = np.where(counted.sum(axis=1) == 2, sides[counted.cumsum(axis=1).argmax(axis=1)], "")
+        polls = self.forecast.polls.table[POLL_COLUMNS].take(poll).reset_index(drop=True)
+        as_of, own = pd.Timestamp(self.forecast.as_of), (np.arange(len(poll)), party)
+        return polls.assign(
+            week=as_of - pd.to_timedelta(7 * ((as_of - polls["end"]).dt.days // 7), unit="D"),
+            share=special.softmax(published, axis=1)[own],
+            predicted=special.softmax(predicted, axis=1)[own],
+            z=self._against_rest @ gap / np.sqrt(self._against_rest.power(2) @ sd**2),
+            party=sides[party],
+            rival=rival[poll],
         )
 
     @cached_property
@@ -53,8 +67,8 @@ class Check:
         """`polls`, `mean`, `scatter` and `beyond`, the last three ideally 0, 1 and 0.05."""
         z = self.residuals["z"]
         return {
-            "polls": len(z),
-            "mean": float(z.mean()),
+            "polls": len(np.unique(self._cells[0])),
+            "mean": float(z[self.residuals["party"] == self.party].mean()),
             "scatter": float(np.sqrt((z**2).mean())),
             "beyond": float((z.abs() > USUAL_Z).mean()),
         }
@@ -87,57 +101,98 @@ class Check:
             "format": FORMAT,
             "election": self.forecast.election.name,
             "as_of": self.forecast.as_of.isoformat(),
+            "party": self.party,
             "overall": self.overall,
             **{name: records(table) for name, table in self.tables().items()},
         }
 
     def __repr__(self) -> str:
-        polls = wording.count(len(self.residuals), "poll")
+        polls = wording.count(int(self.overall["polls"]), "poll")
         return f"<Check of {polls} of {self.forecast.election.name}>"
 
-    def _tilts(self, term: str, labels: "pd.Series[Any]") -> "pd.Series[float]":
-        """Each group's estimated effect over that estimate's sd under the model.
+    @cached_property
+    def _cells(self) -> tuple[Ints, Ints]:
+        """The poll and party of each of the `residuals`."""
+        counted = self.forecast.posterior.sample.counted
+        is_second = (counted.sum(axis=1, keepdims=True) == 2) & (counted.cumsum(axis=1) == 2)
+        poll, party = np.nonzero(counted & ~is_second)
+        return poll, party
+
+    @cached_property
+    def _against_rest(self) -> sparse.csr_array:
+        """(residuals, the model's rows): a party's log share less its poll's weighted mean of them.
+
+        A poll's rows are independent, so these weights give the variance as well.
+        """
+        contrasts, (poll, party) = self.forecast.posterior.observations.contrasts, self._cells
+        cell, row = sparse.csr_array(contrasts.by_poll.T)[poll].nonzero()
+        scale = contrasts.precision[poll, party][cell] * contrasts.variance[row]
+        weights = contrasts.weights[row, party[cell]] / scale
+        return sparse.csr_array((weights, (cell, row)), shape=(len(poll), len(contrasts.poll)))
+
+    def _tilts(self, term: str, rows: pd.DataFrame) -> "pd.Series[float]":
+        """Each group's estimated effect on each party, over that estimate's sd under the model.
 
         The model's own effect soaks up a group's mean residual, so the effect is what to test.
         An estimate's variance is the prior's less the posterior's (Harvey and Koopman 1992).
         """
-        posterior, firsts = self.forecast.posterior, np.flatnonzero(~labels.duplicated())
-        query = posterior.observations.terms[term].rows(firsts)
+        posterior, firsts = self.forecast.posterior, rows[["group", "party"]].drop_duplicates()
+        loadings = posterior.observations.terms[term].loadings
+        query = engine.effects(self._against_rest[firsts.index.to_numpy()] @ loadings)
         means, sds = smoothing.effects(posterior, {term: query})
         prior = (query.loadings**2).sum(axis=1)
         learned = prior - posterior.weights @ sds**2
         sd = np.sqrt(np.where(learned > 1e-9 * prior, learned, np.nan))
-        return pd.Series(posterior.weights @ means / sd, pd.Index(labels.iloc[firsts]))
+        return pd.Series(posterior.weights @ means / sd, pd.MultiIndex.from_frame(firsts))
 
     def _by(self, grouping: str, *, term: str | None) -> pd.DataFrame:
+        sample, poll = self.forecast.posterior.sample, self._cells[0]
         z, labels = self.residuals["z"], self.residuals[grouping]
-        labels = labels.fillna(UNSTATED) if term else labels
-        fresh = self.forecast.posterior.sample.fresh
-        rows = pd.DataFrame({"z": z, "square": z**2, "beyond": z.abs() > USUAL_Z, "fresh": fresh})
-        table = rows.groupby(labels).agg(
-            polls=("z", "size"),
-            mean=("z", "mean"),
-            scatter=("square", "mean"),
-            beyond=("beyond", "mean"),
+        rows = self.residuals[["party", "z"]].assign(
+            group=labels.fillna(UNSTATED) if term else labels,
+            poll=poll,
+            square=z**2,
+            beyond=z.abs() > USUAL_Z,
             # Overlapping releases share their interviews, and so count as fewer polls.
-            worth=("fresh", "sum"),
+            fresh=sample.fresh[poll],
+            # A poll of m parties is m - 1 observations.
+            worth=sample.fresh[poll] * (sample.counted[poll].sum(1) - 1) / np.bincount(poll)[poll],
         )
-        worth = table.pop("worth").clip(lower=1)
-        table["tilt"] = self._tilts(term, labels) if term else table["mean"] * np.sqrt(worth)
-        below = special.chdtr(worth, worth * table["scatter"])
-        scattered = discoveries(pd.Series(2 * np.minimum(below, 1 - below), table.index))
-        scattered &= ~table["scatter"].between(NOTABLE_SCATTER**-2, NOTABLE_SCATTER**2)
-        tilted = discoveries(pd.Series(2 * special.ndtr(-table["tilt"].abs()), table.index))
-        first, second = self.forecast.election.sides
-        flags = zip(
-            np.where(tilted, np.where(table["tilt"] > 0, f"leans {first}", f"leans {second}"), ""),
-            np.where(scattered, np.where(table["scatter"] > 1, "too noisy", "too steady"), ""),
-            strict=True,
+        table = rows.groupby("group").agg(
+            polls=("poll", "nunique"), scatter=("square", "mean"), beyond=("beyond", "mean")
         )
-        table = table.assign(
-            scatter=table["scatter"] ** 0.5, flag=[", ".join(filter(None, pair)) for pair in flags]
-        )
+        # Where the nation has two parties, one's tilt is the other's.
+        ballots = sample.ballots
+        tested = rows[rows["party"] == self.party] if ballots.is_duel[ballots.nation] else rows
+        by_party = tested.groupby(["group", "party"])
+        means, counts = by_party["z"].mean(), by_party["fresh"].sum().clip(lower=1)
+        tilts = self._tilts(term, tested) if term else means * np.sqrt(counts)
+        own = pd.MultiIndex.from_product([table.index, [self.party]])
+        table.insert(1, "mean", means.reindex(own).to_numpy())
+        table["tilt"] = tilts.reindex(own).to_numpy()
+        worth = rows.groupby("group")["worth"].sum().clip(lower=1)
+        table["flag"] = self._flags(tilts, table["scatter"], worth)
+        table = table.assign(scatter=table["scatter"] ** 0.5).rename_axis(grouping)
         return table.sort_values("polls", ascending=False, kind="stable").reset_index()
+
+    def _flags(
+        self, tilts: "pd.Series[float]", squares: "pd.Series[float]", worth: "pd.Series[float]"
+    ) -> list[str]:
+        flags: dict[Any, list[str]] = {group: [] for group in squares.index}
+        ballots = self.forecast.posterior.ballots
+        rival = ballots.sides[self.forecast.contrasts.rival[-1]]
+        tilted = tilts[discoveries(pd.Series(2 * special.ndtr(-tilts.abs()), tilts.index))]
+        for (group, party), tilt in zip(tilted.index, tilted, strict=True):
+            if ballots.is_duel[ballots.nation]:
+                flags[group].append(f"leans {party if tilt > 0 else rival}")
+            else:
+                flags[group].append(f"{'high' if tilt > 0 else 'low'} on {party}")
+        below = special.chdtr(worth, worth * squares)
+        scattered = discoveries(pd.Series(2 * np.minimum(below, 1 - below), squares.index))
+        scattered &= ~squares.between(NOTABLE_SCATTER**-2, NOTABLE_SCATTER**2)
+        for group, square in squares[scattered].items():
+            flags[group].append("too noisy" if square > 1 else "too steady")
+        return [", ".join(said) for said in flags.values()]
 
 
 def check(forecast: Forecast) -> Check:

@@ -1,16 +1,19 @@
-"""A user's own forecasts, as the first party's chance, share and quantiles."""
+"""A user's own forecasts, as each party's chance, share and quantiles."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from hustings.elections import Election
+from hustings.datasets.past import compared_parties
+from hustings.elections import OTHER, Election
 from hustings.errors import InputError
 from hustings.evaluate.race_table import RaceTable
 from hustings.evaluate.scores import INTERVALS, QUANTILES
+from hustings.forecasts.sentences import listed
 
 ROLES = {
     "forecaster": ("forecaster", "model"),
@@ -23,17 +26,29 @@ ROLES = {
 }
 VALUES = ("win", "share", *QUANTILES)
 MIRROR = dict(zip(QUANTILES, QUANTILES[::-1], strict=True))
-# Two chances or shares, each rounded to a whole percent, add up to within this of 1.
-ROUNDING = 0.011
+# A chance or share that is rounded to a whole percent is off by less than this.
+ROUNDING = 0.0055
+# The chance that a forecast of a crowded race may leave to those whom it does not list.
+LEFT_TO_OTHERS = 0.05
+FORECAST = ["forecaster", "date", "race"]
 
 
-def other_side(table: pd.DataFrame) -> pd.DataFrame:
-    """The same forecasts for the other party."""
-    return table.assign(**{n: 1 - table[n] for n in VALUES if n in table}).rename(columns=MIRROR)
+def as_entries(election: Election, table: pd.DataFrame) -> pd.DataFrame:
+    """Rows by `party`, with those of a duel's second party turned into the first's."""
+    fields = {race: compared_parties(election, race) for race in table["race"].unique()}
+    duels = {race: field for race, field in fields.items() if len(field) == 2}
+    first, second = (table["race"].map({r: duels[r][at] for r in duels}) for at in (0, 1))
+    is_second = table["party"] == second
+    if not is_second.any():
+        return table
+    turned = table.assign(party=first, **{n: 1 - table[n] for n in VALUES if n in table})
+    # Where one side's figure is blank, the other side's gives it.
+    both = pd.concat([table[~is_second], turned[is_second].rename(columns=MIRROR)])
+    return both.groupby([*FORECAST, "party"], sort=False, as_index=False).first()
 
 
 def read_forecasts(sources: Any, elections: Sequence[Election]) -> dict[str, list[pd.DataFrame]]:
-    """By election, tables of `forecaster`, `date`, `dated`, `race` and the first party's figures.
+    """By election, tables of `forecaster`, `date`, `dated`, `race`, `party` and its figures.
 
     `sources` is a file or frame, a list of them, or a mapping from a forecaster's name to one.
     """
@@ -48,8 +63,8 @@ def read_forecasts(sources: Any, elections: Sequence[Election]) -> dict[str, lis
         file = RaceTable.read(source, ROLES)
         if "win" not in file and "share" not in file:
             raise InputError(
-                f"{file.name} has neither a `win` nor a `share` column. Give the first party's "
-                "chance of winning each race, its two-party share, or both."
+                f"{file.name} has neither a `win` nor a `share` column. Give a party's chance "
+                "of winning each race, its share, or both."
             )
         if name:
             file = replace(
@@ -69,6 +84,8 @@ def read_forecasts(sources: Any, elections: Sequence[Election]) -> dict[str, lis
 
 
 def _tidy(file: RaceTable, election: Election, name: str) -> pd.DataFrame:
+    races = file.races(election)
+    is_crowded = bool((file.fields(election, races).map(len) > 2).any())
     table = pd.DataFrame(
         {
             "forecaster": file.texts("forecaster").replace("", name)
@@ -76,8 +93,12 @@ def _tidy(file: RaceTable, election: Election, name: str) -> pd.DataFrame:
             else name,
             "date": file.dates("date") if "date" in file else election.date,
             "dated": "date" in file,
-            "race": file.races(election),
-            **{n: file.fractions(n, may_be_tiny=n == "win") for n in VALUES if n in file},
+            "race": races,
+            **{
+                n: file.fractions(n, may_be_tiny=is_crowded or n == "win")
+                for n in VALUES
+                if n in file
+            },
         }
     )
     file.refuse(
@@ -90,41 +111,64 @@ def _tidy(file: RaceTable, election: Election, name: str) -> pd.DataFrame:
             raise InputError(f"{file.name} has only one of `{low}` and `{high}`. Give both.")
         if low in file:
             file.refuse(table[low] > table[high], f"`{low}` is above `{high}`. Swap them.")
+    table["party"] = _parties(file, election, table)
+    return as_entries(election, _whole_races(file, election, table))
+
+
+def _parties(file: RaceTable, election: Election, table: pd.DataFrame) -> "pd.Series[str]":
+    """Whose figures each row has, and "" for a party that is not compared in its race."""
+    fields = file.fields(election, table["race"])
     if "party" not in file:
+        file.refuse(
+            fields.map(len) > 2,
+            "this race has more than two parties. Add a `party` column, and a row for each.",
+        )
         file.refuse_winners_figures(
             election,
             table["race"],
             table["win" if "win" in table else "share"],
             "If so, rename that column `party`; if not, remove it.",
         )
-    keys = ["forecaster", "date", "race"]
-    side = file.sides("party", election, table["race"]) if "party" in file else election.sides[0]
-    every = table.assign(side=side)
-    table = every[every["side"] != ""]
-    if table.empty:
+        return fields.str[0]
+    sides = file.sides("party", election, table["race"])
+    sides = sides.where([side in field for side, field in zip(sides, fields, strict=True)], "")
+    if (sides == "").all():
         raise InputError(
-            f"{file.name} has no row for {' or '.join(election.sides)}. Use those keys, or the "
-            f"parties' names, in its column {file.headers['party']!r}."
+            f"{file.name} has no row for {listed(fields.iloc[0], last=' or ')}. Use those keys, or "
+            f"the parties' names, in its column {file.headers['party']!r}."
         )
+    rows = table.assign(party=sides, is_known=sides != "", is_named=~sides.isin(["", OTHER]))
     file.refuse(
-        (every["side"] == "") & ~every.set_index(keys).index.isin(table.set_index(keys).index),
-        f"this race has a row for neither {' nor '.join(election.sides)}. Check the party's name.",
-    )
-    file.refuse(
-        table.duplicated([*keys, "side"]),
+        rows.duplicated([*FORECAST, "party"]) & rows["is_known"],
         "this race is forecast twice. Keep one row, or add a `date` or `forecaster` column.",
     )
+    # A stranger beside a gap is probably a misspelling.
+    needed = fields.map(lambda field: 1 if len(field) == 2 else len(set(field) - {OTHER}))
+    is_short = ~rows["is_known"] & (rows.groupby(FORECAST)["is_named"].transform("sum") < needed)
+    if is_short.any():
+        field = [side for side in fields[is_short].iloc[0] if side != OTHER]
+        lack = "has a row for neither {} nor {}" if len(field) == 2 else "lacks one of its parties"
+        file.refuse(is_short, f"this race {lack.format(*field)}. Check the party's name.")
+    return sides
+
+
+def _whole_races(file: RaceTable, election: Election, table: pd.DataFrame) -> pd.DataFrame:
+    """The compared parties' rows, with chances that add up, and shares among themselves."""
+    size, is_compared = file.fields(election, table["race"]).map(len), table["party"] != ""
+    slack = ROUNDING * size
     if "win" in table:
+        own = table.assign(win=table["win"].where(is_compared | (size > 2)))
+        total = own.groupby(FORECAST)["win"].transform("sum", min_count=1)
+        file.refuse(total > 1 + slack, "the chances in this race add up to more than 1. Mend them.")
         file.refuse(
-            table.groupby(keys)["win"].transform("sum") > 1 + ROUNDING,
-            "the two sides' chances in this race add up to more than 1. Mend them.",
+            (size > 2) & (total < 1 - np.maximum(slack, LEFT_TO_OTHERS)),
+            "the chances in this race add up to less than 1. Give one for each party that can win.",
         )
-    if "share" in table:
-        both = table.groupby(keys)["share"].transform("sum", min_count=2)
-        # Shares of all votes become shares of the two parties' votes.
-        scale = both.where((both - 1).abs() > ROUNDING).fillna(1.0)
-        table = table.assign(**{n: table[n] / scale for n in VALUES[1:] if n in table})
-    first = table.pop("side") == election.sides[0]
-    # Where one side's figure is blank, the other side's gives it.
-    sides = pd.concat([table[first], other_side(table[~first])])
-    return sides.groupby(keys, sort=False, as_index=False).first()
+    table = table[is_compared]
+    if "share" not in table:
+        return table
+    shares = table.groupby(FORECAST)["share"]
+    total = shares.transform("sum").where(shares.transform("count") == size[is_compared])
+    # Shares of all votes become shares of the compared parties' votes.
+    scale = total.where((total - 1).abs() > slack[is_compared]).fillna(1.0)
+    return table.assign(**{n: table[n] / scale for n in VALUES[1:] if n in table})

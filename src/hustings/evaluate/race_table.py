@@ -8,7 +8,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from hustings.elections import Election, find_party, find_race
+from hustings.datasets.past import compared_parties
+from hustings.elections import NATION, Election, find_party, find_race
 from hustings.errors import InputError
 from hustings.polls.cells import CellError
 from hustings.polls.dates import parse_span
@@ -137,7 +138,7 @@ class RaceTable(Table):
 
         def race(text: str) -> str:
             if not text:
-                raise InputError("the race is missing. Fill it in, with US for the national vote.")
+                raise InputError("the race is missing. Fill it in, with `national` for the nation.")
             try:
                 found = finder.find(text).race
             except CellError:
@@ -146,8 +147,13 @@ class RaceTable(Table):
 
         return self.parsed("race", race)
 
+    def fields(self, election: Election, races: "pd.Series[str]") -> "pd.Series[Any]":
+        """The parties that are compared in each row's race."""
+        found = {race: compared_parties(election, race) for race in races.unique()}
+        return pd.Series([found[race] for race in races], races.index, dtype=object)
+
     def sides(self, role: str, election: Election, races: "pd.Series[str]") -> "pd.Series[str]":
-        """The side that each cell names, by party or candidate, and "" if it names neither."""
+        """The side that each cell names, by party or candidate, and "" if it names none."""
         pairs = list(zip(races, self.texts(role), strict=True))
         found = {pair: side_named(election, *pair) for pair in set(pairs)}
         return pd.Series([found[pair] for pair in pairs], self.frame.index, dtype=str)
@@ -157,7 +163,7 @@ class RaceTable(Table):
     ) -> None:
         """Figures that are never under a half, whoever won, may not be the first party's."""
         if "winner" in self and not (figures < 0.5).any():
-            first, second = election.sides
+            first, second = compared_parties(election, NATION)[:2]
             self.refuse(
                 (self.sides("winner", election, races) == second) & (figures > 0.5),
                 f"the figures may be those of whoever is in column {self.headers['winner']!r}, "

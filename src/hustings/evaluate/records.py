@@ -1,29 +1,24 @@
 """Each pollster's record in past elections."""
 
 import datetime as dt
-from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hustings import datasets
+from hustings.datasets import past
+from hustings.elections import NATION, OTHER, find_party
 from hustings.errors import InputError, did_you_mean
-from hustings.evaluate.cases import Case, Elections, gather
+from hustings.evaluate.cases import CERTIFIED, Case, Elections, first_round, gather
 from hustings.evaluate.firm_effects import firm_effects
 from hustings.evaluate.herding import herding
 from hustings.forecasts.dates import parse_day
 from hustings.polls import pollster_key
 from hustings.polls.pollsters import Pollsters
-from hustings.us.law import election_day
-from hustings.us.public_sets import LATE_POLLS
 
 FORMAT = 1
 LATE_DAYS = 21
-# Every state has certified by the new year, eight weeks on.
-CERTIFIED = pd.Timedelta(weeks=8)
 USUAL_N = 600
 
 
@@ -33,14 +28,17 @@ def pollster_records(
     before: str | dt.date | None = None,
     polls: Any = None,
     results: Any = None,
+    party: str | None = None,
+    rival: str | None = None,
 ) -> pd.DataFrame:
     """A row a pollster, from its polls in the last three weeks of elections certified `before`.
 
-    By default the elections are the US general elections since 1998. `elections`, `polls` and
+    By default the elections are those of the public file of late polls. `elections`, `polls` and
     `results` name others, as for `backtest`. `docs/pollsters.md` gives the method.
 
-    Errors and leans are of the two-party margin (0.02 is two points), toward the Democrat or else
-    the first party. The columns are:
+    Errors and leans are of the margin between two parties, in their joint vote (0.02 is two
+    points): `party` and `rival`, by default the two largest. `attrs["sides"]` names them, and
+    leans are toward the first. The columns are:
 
     - `polls`, `races`, `first_year`, `last_year`;
     - `raw_error`, `raw_bias`: the mean absolute and signed miss of its last poll in each race;
@@ -52,13 +50,15 @@ def pollster_records(
     day = dt.date.today() if before is None else parse_day(before, "The date")
     if elections is not None:
         cases = gather(elections, polls=polls, results=results)
-        history = pd.concat(map(_late_polls_of, cases), ignore_index=True).drop_duplicates()
-    elif polls is not None or results is not None:
-        raise InputError("Name the elections that those polls and results are about.")
+        pairs = _pairs(cases, party, rival)
+        history = pd.concat(map(_late_polls_of, cases, pairs), ignore_index=True).drop_duplicates()
+    elif any(each is not None for each in (polls, results, party, rival)):
+        raise InputError("Name the elections that those polls, results or parties are about.")
     else:
-        history = _public_late_polls(datasets.path(LATE_POLLS))
-    history = history[history["held"] + CERTIFIED < pd.Timestamp(day)]
-    return records_of(history, at=day)
+        history, pairs = past.late_polls(), [past.RECORD_SIDES]
+    records = records_of(history[history["held"] + CERTIFIED <= pd.Timestamp(day)], at=day)
+    records.attrs["sides"] = pairs[0] if len(set(pairs)) == 1 else ("first", "second")
+    return records
 
 
 def records_of(history: pd.DataFrame, *, at: dt.date) -> pd.DataFrame:
@@ -133,52 +133,47 @@ def _one_spelling(names: "pd.Series[str]") -> "pd.Series[str]":
     )
 
 
-def _late_polls_of(case: Case) -> pd.DataFrame:
-    election, table = case.election, case.polls.as_of(case.election.date).table
-    result = table["race"].map(case.races["result"])
-    flipped = election.main_parties == ("rep", "dem")
-    first, second = election.main_parties[:: -1 if flipped else 1]
+def _pairs(cases: Sequence[Case], party: str | None, rival: str | None) -> list[tuple[str, str]]:
+    """Each election's two parties: those asked for, or else the largest that all of them have."""
+    totals = [
+        pd.Series(np.nansum(case.shares, axis=0), case.election.sides)[
+            [side for side in past.compared_parties(case.election, NATION) if side != OTHER]
+        ]
+        for case in cases
+    ]
+    shared = pd.concat(totals, axis=1, join="inner").sum(axis=1)
+    pairs = []
+    for case, own in zip(cases, totals, strict=True):
+        sizes = shared if len(shared) > 1 else own
+        one, other = (name and find_party(case.election, NATION, name) for name in (party, rival))
+        usual = list(sizes.index[sizes.index.isin(sizes.nlargest(2).index)])
+        usual = list(past.RECORD_SIDES) if set(usual) == set(past.RECORD_SIDES) else usual
+        largest = list(sizes.sort_values(ascending=False).index) if one or other else usual
+        one = one or next(side for side in largest if side != other)
+        other = other or next(side for side in largest if side != one)
+        if one == other:
+            raise InputError(f"Name two different parties of {case.election.name}.")
+        pairs.append((one, other))
+    return pairs
+
+
+def _late_polls_of(case: Case, pair: tuple[str, str]) -> pd.DataFrame:
+    election, (first, second) = case.election, pair
+    table = first_round(case.polls.as_of(election.date).table)
+    shares = pd.DataFrame(case.shares, case.codes, election.sides)
     held = pd.Timestamp(election.date)
     polls = pd.DataFrame(
         {
             "pollster": table["pollster"],
-            "contest": election.name + " " + table["race"],
+            "contest": table["race"].map({c: past.contest_name(election, c) for c in case.codes}),
             "held": held,
             "days_left": (held - table["start"] + (held - table["end"])).dt.days // 2,
             "n": table["n"],
             "first": table[first],
             "second": table[second],
             "tilt": table["sponsor"].map({first: 1.0, second: -1.0}).fillna(0.0).astype(float),
-            "result": 1 - result if flipped else result,
+            "result": table["race"].map(shares[first] / (shares[first] + shares[second])),
         }
     )
-    if election.office in ("senate", "house", "governor"):
-        # A year's offices share one generic ballot, and its polls count once.
-        polls["contest"] = polls["contest"].mask(table["race"] == "US", f"{held.year} generic")
-    return polls[(polls["days_left"] <= LATE_DAYS) & result.notna()]
-
-
-@cache
-def _public_late_polls(file: Path) -> pd.DataFrame:
-    """Polls of a Democrat against a Republican on an even year's election day.
-
-    The file carries each race's result, so it needs neither election files nor the poll reader.
-    """
-    table = pd.read_csv(file)
-    held = pd.to_datetime(table["electiondate"], format="%m/%d/%Y")
-    general = held.dt.date == table["year"].map(election_day)
-    rivals = (table["cand1_party"] == "DEM") & (table["cand2_party"] == "REP")
-    polls = pd.DataFrame(
-        {
-            "pollster": table["pollster"],
-            "contest": table["race_id"],
-            "held": held,
-            "days_left": (held - pd.to_datetime(table["polldate"], format="%m/%d/%Y")).dt.days,
-            "n": table["samplesize"],
-            "first": table["cand1_pct"] / 100,
-            "second": table["cand2_pct"] / 100,
-            "tilt": table["partisan"].map({"D": 1.0, "R": -1.0}).fillna(0.0),
-            "result": table["cand1_actual"] / (table["cand1_actual"] + table["cand2_actual"]),
-        }
-    )
-    return polls[general & (table["year"] % 2 == 0) & rivals]
+    has_both = polls["first"] + polls["second"] > 0
+    return polls[(polls["days_left"] <= LATE_DAYS) & polls["result"].notna() & has_both]

@@ -16,20 +16,24 @@ FORMAT = 1
 MODEL = "hustings"
 # Most races are safe, so the bins are narrow at the ends.
 CHANCE_BINS = (0, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 1)
-SUMMARIES = ("horizons", "scores", "means", "intervals", "comparisons", "coverage", "seats")
+SUMMARIES = (
+    *("horizons", "scores", "means", "intervals", "comparisons", "coverage"),
+    *("parties", "seats", "districts"),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest:
     """From `backtest` or `score`. `docs/backtest.md` describes every column.
 
-    Chances, shares and coverage run from 0 to 1. CRPS, RMSE, bias and the energy score are in
-    points of the first party's two-party share.
+    Chances, shares and coverage run from 0 to 1. CRPS, RMSE, MAE, bias and the energy score are in
+    points of a share. In a race between two parties, only the first has a row.
 
     Attributes:
-        forecasts: A row for each forecaster, election, horizon and race, with the result.
+        forecasts: A row for each forecaster, election, horizon, race and party, with the result.
         horizons: A row for each election and horizon: what the polls had to offer that day.
-        seats: The first party's seats against the model's intervals, and the joint scores.
+        seats: Each party's seats against the model's intervals, and the joint scores.
+        districts: How many of a parliament's district winners the model called.
         reference: The forecaster with which `comparisons` compares the others.
         notes: What a reader of these scores should be told.
     """
@@ -37,6 +41,7 @@ class Backtest:
     forecasts: pd.DataFrame
     horizons: pd.DataFrame
     seats: pd.DataFrame
+    districts: pd.DataFrame
     reference: str
     notes: tuple[str, ...]
     _inside: dict[tuple[str, int, int], Floats] = field(default_factory=dict)
@@ -53,7 +58,12 @@ class Backtest:
         joint = self.seats.assign(forecaster=MODEL).reindex(columns=[*keys, *scores.JOINT])
         if joint.empty:
             return table.assign(**dict.fromkeys(scores.JOINT, np.nan))
-        return table.merge(joint, how="left", on=keys)
+        return table.merge(joint.drop_duplicates(keys), how="left", on=keys)
+
+    @cached_property
+    def parties(self) -> pd.DataFrame:
+        """The scores of shares, with a row for each forecaster, election, horizon and party."""
+        return scores.by_party(self.forecasts)
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -78,13 +88,13 @@ class Backtest:
 
     @cached_property
     def coverage(self) -> pd.DataFrame:
-        """The share of races `covered`, and its 95% range (`low`, `high`) if the model is right."""
+        """The part of results `covered`, and its 95% range (`low`, `high`) if the model is right."""
         own = self._losses["forecaster"] == MODEL
         return uncertainty.coverage(self._losses[own & bool(self._inside)], self._inside)
 
     @cached_property
     def calibration(self) -> pd.DataFrame:
-        """Races by the first party's chance: the mean `chance` in each bin, and the share `won`."""
+        """Forecasts by their chance: the mean `chance` in each bin, and the share `won`."""
         stated = self.forecasts[self.forecasts["scored"] & self.forecasts["win"].notna()]
         place = np.searchsorted(CHANCE_BINS[1:-1], stated["win"], side="right")
         binned = stated.assign(

@@ -11,7 +11,11 @@ INTERVALS = {80: ("q10", "q90"), 95: ("q025", "q975")}
 # Published chances are rounded, and one wrong "0" would make a mean log score infinite.
 LEAST_CHANCE = 1e-4
 KEYS = ["forecaster", "office", "election", "days"]
-BY_RACE = ["brier", "brier_weighted", "log_score", "crps", "rmse", "bias", "cover80", "cover95"]
+# What one row of forecasts is about.
+ENTRY = ["race", "party"]
+OF_CHANCES = ["brier", "brier_weighted", "log_score"]
+OF_SHARES = ["crps", "rmse", "mae", "bias", "cover80", "cover95"]
+BY_RACE = [*OF_CHANCES, *OF_SHARES]
 JOINT = ["energy", "joint_log"]
 SCORES = [*BY_RACE, *JOINT]
 
@@ -28,25 +32,57 @@ def normal_crps(forecasts: pd.DataFrame) -> "pd.Series[float]":
 
 
 def losses(forecasts: pd.DataFrame) -> pd.DataFrame:
-    """Each forecast's part in each score, and NaN where that score does not count it."""
-    stated = forecasts["win"].notna() & forecasts["scored"]
-    win, won = forecasts["win"].fillna(0.5).to_numpy(), forecasts["won"].to_numpy(float)
-    brier = pd.Series(scoringrules.brier_score(won, win), forecasts.index).where(stated)
-    log_score = scoringrules.log_score(won, np.clip(win, LEAST_CHANCE, 1 - LEAST_CHANCE))
+    """Each forecast's part in each score, and NaN where that score does not count it.
+
+    Chances are scored in a row for each race, whose `party` is "", and shares in one for each party.
+    """
+    shares = _share_losses(forecasts)
+    # The errors of a whole field cancel, so only a duel has a bias.
+    shares = shares.assign(bias=shares["bias"].where(forecasts["duel"]), scored=False)
+    return pd.concat([_chance_losses(forecasts), shares], ignore_index=True)
+
+
+def _chance_losses(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """With p the chances of a race's parties and then of anyone else, and o marking the winner:
+
+        brier = sum of (p - o)^2 / 2        log score = -log(sum of p o)
+
+    A duel lists one party, and these are then the usual scores of its chance (Brier 1950).
+    """
+    win, won = forecasts["win"], forecasts["won"].astype(float)
+    terms = forecasts.assign(won=won, square=(win - won) ** 2, given=win * won)
+    grouped = terms.groupby([*KEYS, "race"], sort=False)
+    sums = grouped[["win", "won", "square", "given"]].sum(min_count=1)
+    races = grouped[["seats", "scored"]].first().assign(party="")
+    rest, rest_won = (1 - sums["win"]).clip(lower=0), 1 - sums["won"].where(races["scored"])
+    brier = (sums["square"] + (rest - rest_won) ** 2) / 2
+    given = (sums["given"] + rest * rest_won).clip(LEAST_CHANCE, 1 - LEAST_CHANCE)
+    return races.assign(brier=brier, brier_weighted=brier, log_score=-np.log(given)).reset_index()
+
+
+def _share_losses(forecasts: pd.DataFrame) -> pd.DataFrame:
     error = POINTS * (forecasts["share"] - forecasts["result"]).where(forecasts["measured"])
     table = {
-        "brier": brier,
-        "brier_weighted": brier,
-        "log_score": pd.Series(log_score, forecasts.index).where(stated),
         "crps": forecasts["crps"].where(forecasts["measured"]),
         "rmse": error**2,
+        "mae": error.abs(),
         "bias": error,
     }
     for level, (low, high) in INTERVALS.items():
         inside = forecasts["result"].between(forecasts[low], forecasts[high]).astype(float)
         counted = forecasts["contested"] & forecasts[low].notna() & forecasts[high].notna()
         table[f"cover{level}"] = inside.where(counted)
-    return forecasts[[*KEYS, "race", "seats", "scored"]].assign(**table)
+    return forecasts[[*KEYS, *ENTRY]].assign(**table)
+
+
+def by_party(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """The scores of each party's shares, for each forecaster, election and horizon."""
+    counted = forecasts[forecasts["contested"] & forecasts["share"].notna()]
+    grouped = _share_losses(counted).groupby([*KEYS, "party"], sort=False)
+    table = grouped[OF_SHARES].mean()
+    table["rmse"] **= 0.5
+    table.insert(0, "races", grouped.size())
+    return table.reset_index()
 
 
 def averaged(losses: pd.DataFrame) -> pd.DataFrame:

@@ -9,13 +9,13 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from hustings.engine.arrays import Floats
-from hustings.evaluate.scores import BY_RACE, KEYS, SCORES, averaged
+from hustings.evaluate.scores import BY_RACE, ENTRY, KEYS, SCORES, averaged
 
 LEVEL = 0.95
 GROUP = ["forecaster", "office", "days", "score"]
 ALL = "all"
 # Bias is best at 0 and coverage at its level, so a lower one is not a better one.
-LOWER_IS_BETTER = ["brier", "brier_weighted", "log_score", "crps", "rmse"]
+LOWER_IS_BETTER = ["brier", "brier_weighted", "log_score", "crps", "rmse", "mae"]
 SIGNED = ["bias", "joint_log"]
 AT_MOST_ONE = ["brier", "brier_weighted", "cover80", "cover95"]
 
@@ -38,7 +38,7 @@ def intervals(scores: pd.DataFrame) -> pd.DataFrame:
 
 def comparisons(losses: pd.DataFrame, reference: str) -> pd.DataFrame:
     """Paired differences from `reference`, each score on just the races that both forecast."""
-    own, where = losses["forecaster"] == reference, ["election", "days", "race"]
+    own, where = losses["forecaster"] == reference, ["election", "days", *ENTRY]
     pairs = losses[~own].merge(losses.loc[own, [*where, *BY_RACE]], on=where, suffixes=("", "_own"))
     theirs, ours = (
         pairs[BY_RACE],

@@ -1,6 +1,5 @@
 """Calibration from any history: four fits in turn, and then their uncertainty carried forward."""
 
-import datetime as dt
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +14,7 @@ from hustings.evaluate.calibration.nation import fit_nation
 from hustings.evaluate.calibration.offices import fit_offices
 from hustings.evaluate.calibration.past import Past
 from hustings.evaluate.calibration.search import Belief, maximise
+from hustings.evaluate.cases import CERTIFIED
 from hustings.model import Parameters, load_parameters
 from hustings.model.observations import Observations
 from hustings.model.priors import priors_for
@@ -29,7 +29,6 @@ BORROWED = {
     "error.lopsided": 0.3,
 }
 # Results are final, and so usable, this long after election day.
-CERTIFIED = dt.timedelta(days=62)
 # Scales that multiply others, and so are not themselves standard deviations.
 NOT_SDS = ("polling.design_effect", "error.tail", "error.national")
 

@@ -9,8 +9,9 @@ import pandas as pd
 from hustings import datasets, us
 from hustings.elections import Election
 from hustings.elections.fields import known_on
-from hustings.evaluate.calibration.learning import CERTIFIED, History
+from hustings.evaluate.calibration.learning import History
 from hustings.evaluate.calibration.past import Past
+from hustings.evaluate.cases import CERTIFIED
 from hustings.evaluate.records import pollster_records
 from hustings.us.law import election_day
 

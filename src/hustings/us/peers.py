@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from hustings import datasets
+from hustings.catalogue import path
 from hustings.elections import NATION, Election
-from hustings.evaluate.forecast_files import other_side
 from hustings.us.law import election_day
 from hustings.us.offices import is_us_general
 from hustings.us.states import STATES
@@ -19,8 +18,8 @@ BACKTESTS = "economist_backtests.csv"
 BACKTEST_YEARS = (2008, 2012, 2016)
 
 
-def published(election: Election) -> tuple[list[pd.DataFrame], list[str]]:
-    """Tables of `forecaster`, `date`, `race` and forecasts of the first party; and notes."""
+def published_forecasts(election: Election) -> tuple[list[pd.DataFrame], list[str]]:
+    """Tables of `forecaster`, `date`, `race` `party` and its forecasts; and notes."""
     if not is_us_general(election):
         return [], []
     office, year = election.office, election.date.year
@@ -36,12 +35,12 @@ def published(election: Election) -> tuple[list[pd.DataFrame], list[str]]:
                 f"{ECONOMIST} is left out before 2020: its {BACKTESTS} has no public download. "
                 "If you have it, set HUSTINGS_REFERENCE to its folder."
             )
-    tables = [table[table["race"].isin([*election.races, NATION])] for table in tables]
-    return tables if election.sides[0] == "dem" else list(map(other_side, tables)), notes
+    races = [*election.races, NATION]
+    return [table[table["race"].isin(races)].assign(party="dem") for table in tables], notes
 
 
 def _public(name: str) -> pd.DataFrame:
-    return _read(datasets.path(f"forecasts/{name}.csv"))
+    return _read(path(f"forecasts/{name}.csv"))
 
 
 @cache
