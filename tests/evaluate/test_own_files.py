@@ -21,7 +21,8 @@ RESULTS = {
     "2019,S,0.48,1\n2019,W,0.3,2\n",
     "a row of totals": "race,party,votes\nN,blue,6\nN,gold,4\nN,Total,10\nS,blue,48\nS,gold,52\n"
     "W,blue,3\nW,gold,7\nW,Valid votes,10\n",
-    "other columns": "race,blue,gold,green,Total votes,note\nN,6,4,1,11,a\nS,48,52,0,100,\nW,3,7,2,12,\n",
+    "other columns": "race,blue,gold,green,Total votes,note\nN,6,4,1,11,a\nS,48,52,0,100,\n"
+    "W,3,7,2,12,\n",
     "several years": "year,race,share\n2015,N,0.1\n2019,N,0.6\n2019,S,0.48\n2019,W,0.3\n",
 }
 FORECASTS = {

@@ -191,7 +191,7 @@ def _seats(seats: Sequence[Row]) -> list[str]:
     for election, rows in by_election.items():
         if pd.isna(rows[0].get("actual")):
             continue
-        chance = "-" if pd.isna(rows[0]["chance"]) else wording.chance(rows[0]["chance"])
+        chance: str = "-" if pd.isna(rows[0]["chance"]) else wording.chance(rows[0]["chance"])
         if len(rows) == 1:
             firsts.append([election, *cells(rows[0]), chance])
             continue

@@ -6,6 +6,7 @@ import numpy as np
 
 from hustings import wording
 from hustings.cli.columns import aligned, percent, percent_range, tabulated
+from hustings.cli.parliament_text import coalition_lines, parliament_blocks
 from hustings.cli.reading import account_lines
 from hustings.elections import NATION, OTHER
 from hustings.elections.counting import NOBODY
@@ -49,6 +50,8 @@ def _time_left(forecast: Forecast) -> str:
 
 def _tables(forecast: Forecast) -> list[list[str]]:
     election = forecast.election
+    if election.counting.is_parliament:
+        return parliament_blocks(forecast)
     if election.counting.rule == "two-round":
         return [_first_round(forecast), _runoffs(forecast)]
     needs = []
@@ -56,7 +59,8 @@ def _tables(forecast: Forecast) -> list[list[str]]:
         who = contender(election, election.sides[0])
         needs = [f"{who} needs {100 * election.counting.needs:.4g}% of the vote."]
     if len(election.races) > 1:
-        return [needs, _seats(forecast), _nation(forecast), _closest(forecast), *_fields(forecast)]
+        whole = [needs, _seats(forecast), coalition_lines(forecast), _nation(forecast)]
+        return [*whole, _closest(forecast), *_fields(forecast)]
     # A lead tells the whole story only where two need a simple majority.
     if needs or not forecast.posterior.ballots.is_duel[0]:
         return [needs, ["The vote:", *tabulated(_field(forecast, 0))]]

@@ -38,7 +38,7 @@ class Check:
     @property
     def party(self) -> str:
         """Whom a group's `mean` and `tilt` are about: the first of two, or else the leader."""
-        return self.forecast.election.sides[self.forecast.contrasts.party[-1]]
+        return self.forecast.election.sides[int(self.forecast.contrasts.party[-1])]
 
     @cached_property
     def residuals(self) -> pd.DataFrame:

@@ -112,6 +112,10 @@ def _tidy(file: RaceTable, election: Election, name: str) -> pd.DataFrame:
         if low in file:
             file.refuse(table[low] > table[high], f"`{low}` is above `{high}`. Swap them.")
     table["party"] = _parties(file, election, table)
+    file.refuse(
+        table.duplicated([*FORECAST, "party"]) & (table["party"] != ""),
+        "this race is forecast twice. Keep one row, or add a `date` or `forecaster` column.",
+    )
     return as_entries(election, _whole_races(file, election, table))
 
 
@@ -130,18 +134,14 @@ def _parties(file: RaceTable, election: Election, table: pd.DataFrame) -> "pd.Se
             "If so, rename that column `party`; if not, remove it.",
         )
         return fields.str[0]
-    sides = file.sides("party", election, table["race"])
-    sides = sides.where([side in field for side, field in zip(sides, fields, strict=True)], "")
+    named = zip(file.sides("party", election, table["race"]), fields, strict=True)
+    sides = pd.Series([side if side in field else "" for side, field in named], table.index)
     if (sides == "").all():
         raise InputError(
             f"{file.name} has no row for {listed(fields.iloc[0], last=' or ')}. Use those keys, or "
             f"the parties' names, in its column {file.headers['party']!r}."
         )
-    rows = table.assign(party=sides, is_known=sides != "", is_named=~sides.isin(["", OTHER]))
-    file.refuse(
-        rows.duplicated([*FORECAST, "party"]) & rows["is_known"],
-        "this race is forecast twice. Keep one row, or add a `date` or `forecaster` column.",
-    )
+    rows = table.assign(is_known=sides != "", is_named=~sides.isin(["", OTHER]))
     # A stranger beside a gap is probably a misspelling.
     needed = fields.map(lambda field: 1 if len(field) == 2 else len(set(field) - {OTHER}))
     is_short = ~rows["is_known"] & (rows.groupby(FORECAST)["is_named"].transform("sum") < needed)

@@ -88,7 +88,7 @@ class Backtest:
 
     @cached_property
     def coverage(self) -> pd.DataFrame:
-        """The part of results `covered`, and its 95% range (`low`, `high`) if the model is right."""
+        """The results `covered`, and their 95% range (`low`, `high`) if the model is right."""
         own = self._losses["forecaster"] == MODEL
         return uncertainty.coverage(self._losses[own & bool(self._inside)], self._inside)
 

@@ -96,7 +96,7 @@ def _shares(votes: pd.DataFrame, election: Election) -> pd.DataFrame:
 def _all_winners(file: RaceTable, election: Election, found: "pd.Series[str]") -> "pd.Series[str]":
     winners = found.dropna().to_dict()
     for code in election.races:
-        winners[code] = winners.get(code) or election.settled(code, election.date)
+        winners[code] = winners.get(code) or election.settled(code, election.date) or ""
         if not winners[code]:
             raise InputError(
                 f"{file.name} does not show who won {code} in {election.name}. "

@@ -34,7 +34,7 @@ def normal_crps(forecasts: pd.DataFrame) -> "pd.Series[float]":
 def losses(forecasts: pd.DataFrame) -> pd.DataFrame:
     """Each forecast's part in each score, and NaN where that score does not count it.
 
-    Chances are scored in a row for each race, whose `party` is "", and shares in one for each party.
+    Chances are scored in a row a race, whose `party` is "", and shares in a row a party.
     """
     shares = _share_losses(forecasts)
     # The errors of a whole field cancel, so only a duel has a bias.
