@@ -13,6 +13,7 @@ import pandas as pd
 from hustings import datasets
 from hustings.datasets import past
 from hustings.elections import NATION, OTHER, Election, load_election
+from hustings.elections.schema import ONLY_RACE
 from hustings.engine.arrays import Bools, Floats, Ints
 from hustings.errors import InputError, did_you_mean
 from hustings.evaluate.result_files import Results, read_results
@@ -62,7 +63,9 @@ class Case:
         """The race and party of each of `entries`: all but `other`, and a duel's second party."""
         is_second = self.is_duel[:, None] & (self.compared.cumsum(axis=1) == 2)
         is_named = np.array(self.election.sides) != OTHER
-        race, party = np.nonzero(self.compared & is_named & ~is_second)
+        listed = self.compared & is_named & ~is_second
+        listed[-1] &= list(self.election.races) != [ONLY_RACE]
+        race, party = np.nonzero(listed)
         return race, party
 
     def among_compared(self, shares: Floats) -> Floats:

@@ -150,7 +150,8 @@ def _joint_log(case: Case, forecast: Forecast) -> float:
     The density of a race's shares is that of its log-ratios over the product of the shares.
     """
     posterior, size = forecast.posterior, len(case.codes)
-    flags = case.entries.groupby("race")[["scored", "measured"]].any().reindex(case.codes)
+    flags = case.entries.groupby("race")[["scored", "measured"]].any()
+    flags = flags.reindex(case.codes, fill_value=False)
     # A whole is a sum of its parts and has no density beside them, so the parts stand for it.
     parts = ~flags["scored"].to_numpy() & (flags.index != NATION)
     counts = (flags["measured"].to_numpy() | parts) & posterior.geometry.is_free[:size]
