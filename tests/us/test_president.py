@@ -35,7 +35,9 @@ def test_counting_the_results_gives_the_actual_college(year):
     results = datasets.results(election)
     won = (results["winner"].drop("US") == "dem").to_numpy(dtype=float)
     seats, share = OFFICIAL[year]
-    assert list(count_seats(election, np.stack([won, 1 - won], axis=-1))) == [seats, 538 - seats]
+    others = [0 * won for _ in election.sides[2:]]
+    counted = count_seats(election, np.stack([won, 1 - won, *others], axis=-1))
+    assert list(counted[:2]) == [seats, 538 - seats]
     assert results.loc["US", "share"] * 100 == pytest.approx(share, abs=0.06)
     assert results["share"].isna().sum() == (3 if year == 2004 else 0)
 

@@ -148,6 +148,15 @@ def test_missouris_unused_map_counts_only_while_it_was_expected():
     assert [round(known_on(lean, day), 1) for day in days] == [0.6, 0.4, 0.6]
 
 
+def test_a_third_contender_stands_in_one_race_and_only_while_running():
+    senate = load_election("us-senate-2026")
+    assert [code for code in senate.races if "ind" in senate.ballot(code)] == ["MT"]
+    assert senate.candidate("MT", "ind").caucus == "none"
+    governors = load_election("us-governor-2018")
+    ballots = [governors.ballot("AK", date(2018, 10, day)) for day in (18, 19)]
+    assert ballots == [("dem", "rep", "ind"), ("dem", "rep")]
+
+
 def test_experience_is_that_before_the_vote():
     def experience(election, code, side):
         return race(election, code).candidates[side].experience

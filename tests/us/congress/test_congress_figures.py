@@ -126,7 +126,7 @@ def test_the_nominees_of_2026_are_those_of_the_final_list(data_folder):
             code = f"{seat[:2]}-{int(seat[3:]):02}" if office == "house" else seat
             standing = election.races[code].candidates.values()
             ours = [name for each in standing for name in (each.name, *each.aliases)]
-            for name in set(names) - {"Seth Bodnar"}:
+            for name in names:
                 assert any(nearly_equal(name, each) for each in ours), (code, name)
 
 
@@ -153,7 +153,10 @@ def test_names_are_the_poll_files_own(office, year):
     checked = 0
     for race in election.races.values():
         for side, candidate in race.candidates.items():
-            if (key := (STATES[race.state].name, side.upper())) in polled.groups:
+            if (
+                side in ("dem", "rep")
+                and (key := (STATES[race.state].name, side.upper())) in polled.groups
+            ):
                 rows = polled.get_group(key)
                 names = {candidate.name, candidate.label, *candidate.aliases}
                 assert set(rows[rows["candidate_name"].isin(names)]["answer"]) <= names

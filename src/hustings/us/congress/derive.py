@@ -22,6 +22,7 @@ from hustings.us.congress.leans import (
 from hustings.us.congress.lines import abandoned, is_at_large, is_redrawn
 from hustings.us.congress.notes import election_credits, election_notes, race_note
 from hustings.us.congress.spellings import Spellings
+from hustings.us.contenders import with_contenders
 from hustings.us.law import counted, election_day
 from hustings.us.nation.presidents import president_on
 from hustings.us.nation.series import national_series, series_credits
@@ -58,22 +59,21 @@ def derive_election(office: str, year: int) -> Election:
     }
     national = _national(year)
     redrawn = sorted({race["state"] for race in races.values() if race.get("redrawn")})
-    return Election.model_validate(
-        {
-            "name": name,
-            "title": f"{year} {TITLES[office]}",
-            "office": office,
-            "date": election_day(year),
-            "dataset": default_poll_set(office, year),
-            "parameters": name,
-            "credits": [*election_credits(office, year), *series_credits(national)],
-            "notes": election_notes(year, redrawn),
-            "parties": PARTIES,
-            "national": national,
-            "counting": _counting(past, year, national["president_party"]["value"]),
-            "races": races,
-        }
-    )
+    tables = {
+        "name": name,
+        "title": f"{year} {TITLES[office]}",
+        "office": office,
+        "date": election_day(year),
+        "dataset": default_poll_set(office, year),
+        "parameters": name,
+        "credits": [*election_credits(office, year), *series_credits(national)],
+        "notes": election_notes(year, redrawn),
+        "parties": PARTIES,
+        "national": national,
+        "counting": _counting(past, year, national["president_party"]["value"]),
+        "races": races,
+    }
+    return Election.model_validate(with_contenders(tables))
 
 
 def results(office: str, year: int) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from hustings.elections.schema import NATION, Election
 from hustings.errors import InputError
+from hustings.us.contenders import with_contenders
 from hustings.us.law import census, counted, election_day, electors
 from hustings.us.nation.presidents import president_on
 from hustings.us.nation.series import national_series, series_credits
@@ -67,23 +68,22 @@ def derive_election(year: int) -> Election:
     national, notes = _national(year)
     series = national_series(year)
     education = [CREDIT] if any(race["traits"] for race in races.values()) else []
-    return Election.model_validate(
-        {
-            "name": name,
-            "title": f"{year} US presidential election",
-            "office": "president",
-            "date": election_day(year),
-            "partition": True,
-            "dataset": default_poll_set("president", year),
-            "parameters": name,
-            "credits": [*_credits(year), *series_credits(series), *education],
-            "notes": notes,
-            "parties": {side: party | _ticket(year, side) for side, party in PARTIES.items()},
-            "national": national | series,
-            "counting": {"unit": "electors", "body": "the electoral college"},
-            "races": races,
-        }
-    )
+    tables = {
+        "name": name,
+        "title": f"{year} US presidential election",
+        "office": "president",
+        "date": election_day(year),
+        "partition": True,
+        "dataset": default_poll_set("president", year),
+        "parameters": name,
+        "credits": [*_credits(year), *series_credits(series), *education],
+        "notes": notes,
+        "parties": {side: party | _ticket(year, side) for side, party in PARTIES.items()},
+        "national": national | series,
+        "counting": {"unit": "electors", "body": "the electoral college"},
+        "races": races,
+    }
+    return Election.model_validate(with_contenders(tables))
 
 
 def _past_vote(year: int, *, before: int) -> PastVote:
