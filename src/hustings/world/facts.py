@@ -22,13 +22,12 @@ class Facts(Table):
         country: The two letters that its name begins with.
         code: The country's three-letter ISO code.
         previous: The day of the election before. By default, that of the one above it.
-        polls: The reader of its surveys.
+        polls: The public file of its polls or, if that needs cleaning, the reader of its surveys.
         parties: Those that the polls report, as an election file gives them. By default, all.
         lists: Those that only the count knows.
         last: The previous election's shares, where its votes are not on file.
         heirs: For a party that is gone, those that share its last vote equally.
         joined: By district, a joint list there and the parties whose last votes it takes.
-        members: For a joint list's column in the polls, those to add up from before it was formed.
         settled: By district, who is sure to win it.
         retired: Districts whose strongest independent did not stand again.
     """
@@ -49,7 +48,6 @@ class Facts(Table):
     last: dict[str, float] = Field(default_factory=dict)
     heirs: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     joined: dict[str, dict[str, tuple[str, ...]]] = Field(default_factory=dict)
-    members: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     settled: dict[str, str] = Field(default_factory=dict)
     retired: tuple[str, ...] = ()
 

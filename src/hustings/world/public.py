@@ -7,8 +7,8 @@ import pandas as pd
 from hustings.elections import Election
 from hustings.polls import PollFile
 from hustings.world.facts import builtin_facts
+from hustings.world.files import path
 from hustings.world.polls import read_surveys
-from hustings.world.polls.surveys import with_columns
 
 
 def poll_sets(election: Election) -> list[str]:
@@ -21,17 +21,18 @@ def poll_sets(election: Election) -> list[str]:
 
 
 def poll_files(name: str) -> list[PollFile]:
-    """The polls taken since the previous election, cleaned as each file needs."""
+    """The file as it is or, where it needs cleaning, its polls since the previous election."""
     facts = builtin_facts()[name]
+    if facts.polls.startswith("polls/"):
+        return [PollFile(path(facts.polls))]
     polls = read_surveys(facts.polls)
-    polls = polls[
-        polls["end"].between(pd.Timestamp(facts.previous), pd.Timestamp(facts.last_day), "neither")
-    ]
-    members = [member for each in facts.members.values() for member in each]
-    polls = polls.assign(**with_columns(polls, facts.members)).drop(columns=members)
+    days = pd.Timestamp(facts.previous), pd.Timestamp(facts.last_day)
+    polls = polls[polls["end"].between(*days, inclusive="neither")]
+    # The name says that the ledger's row numbers are not the file's.
     return [
         PollFile(
-            rows.drop(columns="source").dropna(axis=1, how="all"), PurePosixPath(str(file)).name
+            rows.drop(columns="source").dropna(axis=1, how="all"),
+            f"{PurePosixPath(str(file)).name} (cleaned)",
         )
         for file, rows in polls.groupby("source")
     ]

@@ -59,7 +59,8 @@ class PastElection:
         """
         left = (pd.Timestamp(self.election.date) - self.polls["end"]).dt.days - days_before
         polls = self.polls[left.between(0, FINAL_DAYS)]
-        is_last = ~polls["pollster"].duplicated(keep="last") | (polls["pollster"] == UNNAMED)
+        is_unnamed = polls["pollster"].str.startswith(UNNAMED)
+        is_last = ~polls["pollster"].duplicated(keep="last") | is_unnamed
         return pd.Series({key: polls.loc[is_last, key].mean() for key in self.election.parties})
 
 

@@ -16,7 +16,6 @@ READERS: dict[str, Callable[..., pd.DataFrame]] = {
     "canada": parliaments.canada,
     "europe": parliaments.europe_elects,
     "france-2017": presidents.france_2017,
-    "france-2022": presidents.france_2022,
     "france-families": presidents.french_families,
     "france-first-round": presidents.french_first_round,
     "france-runoffs": presidents.french_runoffs,

@@ -17,6 +17,19 @@ PARTIES = ["Con", "Lab", "LD", "Green", "UKIP", "Ref"]
 DATES = ["Year", "Month", "Fieldwork", "Published"]
 SPELLINGS = {"BXP": "Ref", "BXP/Reform": "Ref", "Ukip": "UKIP", "Grn": "Green", "Date": "Published"}
 MONTHS = {name: number for number, name in enumerate(calendar.month_abbr) if name}
+RENAMED_FIRMS = {
+    "BMG": "BMG Research",
+    "FindOutNow": "Find Out Now",
+    "Ipsos MORI": "Ipsos",
+    "Kantar": "Verian",
+    "Omnisis": "We Think",
+    "R+W": "Redfield & Wilton",
+    "Redfield & Wilton Strategies": "Redfield & Wilton",
+    "Savanta ComRes": "Savanta",
+    "Techne UK": "Techne",
+    "WeThink": "We Think",
+    "Whitestone": "Whitestone Insight",
+}
 # Seat models, whose national shares are not those of a poll.
 MODELS = r"MRP|SRP|Electoral Calculus"
 
@@ -30,10 +43,12 @@ def pollbase() -> pd.DataFrame:
 def _polls(sheets: list[pd.DataFrame]) -> pd.DataFrame:
     rows = pd.concat([_dated(sheet) for sheet in sheets], ignore_index=True)
     rows = rows[~rows["Polling"].str.contains(f"(?i:result|exit|election)|{MODELS}", na=True)]
+    firm = rows["Polling"].str.replace(r"\s+", " ", regex=True)
+    firm = firm.str.replace(r" \((phone|online)\)", "", regex=True)
     return surveys(
         POLLBASE,
         rows[PARTIES].apply(pd.to_numeric, errors="coerce").dropna(subset=["Con", "Lab"]),
-        pollster=rows["Polling"].str.replace(r"\s*\((phone|online)\)", "", regex=True),
+        pollster=firm.replace(RENAMED_FIRMS),
         start=rows["start"],
         end=rows["end"],
         published=rows["published"],
@@ -63,7 +78,7 @@ def since_2024() -> pd.DataFrame:
 
 def to_2024(europe_elects: pd.DataFrame) -> pd.DataFrame:
     """Europe Elects' polls, which have the SNP and Plaid Cymru, and PollBase's after they stop."""
-    return followed_by(europe_elects, _polls([_last_sheet()]))
+    return followed_by(europe_elects.replace({"pollster": RENAMED_FIRMS}), _polls([_last_sheet()]))
 
 
 @cache

@@ -112,7 +112,9 @@ def new_zealand() -> pd.DataFrame:
     # The first and last entries are the results of 2023 and 2020.
     rows = pd.DataFrame(json.loads(path(name).read_bytes())["polls"][1:-1])
     shares = pd.DataFrame(rows["parties"].tolist())
-    late = surveys(name, shares, pollster=UNNAMED, end=rows["date"], n=rows["sample_size"])
+    # Polls that end on one day are numbered, so as not to pass for copies of one survey.
+    pollster = f"{UNNAMED} " + (rows.groupby("date").cumcount() + 1).astype(str)
+    late = surveys(name, shares, pollster=pollster, end=rows["date"], n=rows["sample_size"])
     return followed_by(early, late)
 
 
