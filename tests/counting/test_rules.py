@@ -110,6 +110,12 @@ def test_the_house_grows_as_a_slow_count_says(overhang):
     assert len(sizes) > 3
 
 
+def test_the_house_does_not_grow_without_end():
+    district = {"votes": {"red": 10**9, "green": 1}, "first": {"red": 1, "green": 2}}
+    count = counted(mixed(seats=10, overhang="compensated", districts={"d": district}))
+    assert seats(count) == [50, 0, 1]
+
+
 def test_winners_without_cover_from_list_votes_are_unseated_weakest_first():
     votes = {"red": 40, "blue": 60, "green": 0}
     firsts = [{"red": red, "blue": 100 - red, "green": 0} for red in (70, 51, 60)]

@@ -53,12 +53,14 @@ class SeatDraws:
 def draw_seats(
     election: Election, shares: ArrayLike, scales: SwingScales, rng: np.random.Generator
 ) -> SeatDraws:
-    """Count each draw of `shares[draw, race, party]`: the races, and then the nation.
+    """Count each draw of `shares[draw, race, party]`: one race, or the regions and the nation.
 
     Parties are in the order of `election.sides`. Where there are districts, their votes are
     drawn first. Held seats are included.
     """
     counting, drawn = election.counting, np.nan_to_num(np.asarray(shares, dtype=float)).T
+    # The only race is the whole vote. The nation then stands for something wider, or nothing.
+    drawn = drawn if len(election.races) > 1 else drawn[:, :1]
     if counting.districts:
         votes, wins, districts = _draw_districts(election, drawn, scales, rng)
     else:

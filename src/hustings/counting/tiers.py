@@ -15,6 +15,8 @@ LONE, POOL = -2, -1
 JUST_BELOW = 1 - 1e-9
 # The overhang seats that Germany's law of 2020 left without compensation.
 UNCOMPENSATED = 3
+# A district won by a list with next to no votes would otherwise enlarge the house without end.
+MAX_GROWTH = 5
 
 
 def thresholds(election: Election) -> Floats:
@@ -123,6 +125,7 @@ def _compensated(
         floor = np.maximum(np.maximum(own, (own + first_step + 1) // 2).sum(axis=1), plain)
         dearest = np.concatenate([price(floor - less) for less in range(UNCOMPENSATED + 1)])
         rate = np.maximum(price(plain).max(axis=0), np.sort(dearest, axis=0)[-1 - UNCOMPENSATED])
-    needed = divisors.reached(national * rate / JUST_BELOW).sum(axis=0).astype(np.int64)
-    seats = _share(counting, national, np.maximum(needed, size), levelling=True)
+    needed = divisors.reached(national * rate / JUST_BELOW).sum(axis=0)
+    house = np.clip(needed, size, MAX_GROWTH * counting.nominal_seats).astype(np.int64)
+    seats = _share(counting, national, house, levelling=True)
     return np.asarray(np.maximum(seats, floor))

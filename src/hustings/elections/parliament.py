@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from hustings.elections.districts import PartyList
+from hustings.elections.districts import NEW, PartyList
 from hustings.elections.fields import OTHER, Named, check_name
 from hustings.elections.rules import Counting
 
@@ -63,8 +63,9 @@ def _check_regions(counting: Counting, races: Collection[str]) -> None:
         for region in getattr(counting, key):
             check_name(f"counting.{key}", region, regions)
     polled = {code: d for code, d in districts.items() if d.region not in counting.unpolled}
-    if districts and not polled:
-        raise ValueError("counting.unpolled: that leaves no district for the polls to describe")
+    counts = (count for district in polled.values() for count in district.votes.values())
+    if districts and not any(count and count != NEW for count in counts):
+        raise ValueError("counting.districts: give the last votes of those that polls describe")
     for code, district in districts.items():
         if counting.population and district.region not in counting.population:
             raise ValueError(f"counting.population: add the region of district {code}")
