@@ -5,6 +5,7 @@ import re
 
 import pandas as pd
 import pytest
+from parliaments import country, mixed
 from typer.testing import CliRunner
 
 import hustings
@@ -113,6 +114,49 @@ def test_between_the_rounds_the_first_is_a_count():
     assert lines[0].endswith("(10 days to the runoff)")
     assert row_of(lines, "Costa")[:2] == ["Costa", "20.0%"]
     assert not any("Abara v Costa" in line for line in lines)
+
+
+def test_an_unsettled_nominees_matchups_stand_side_by_side():
+    parties = {"blue": "Blues", "gold": {"name": "Golds", "candidate": "Pat Costa"}}
+    election = hustings.load_election({"name": "town", "date": "2030-11-05", "parties": parties})
+    found = [("Abara", 48, 44), ("Brandt", 41, 47)]
+    rows = [
+        {"poll_id": firm, "question_id": f"{firm}{name}", "pollster": firm, "end": end, "n": 800}
+        | {"candidate": f"Pat {who}", "party": party, "pct": share}
+        for firm, end in (("Acme", "2030-10-20"), ("Harbour", "2030-10-22"))
+        for name, own, theirs in found
+        for who, party, share in ((name, "blue", own), ("Costa", "gold", theirs))
+    ]
+    lines = forecast_lines(hustings.forecast(election, pd.DataFrame(rows), as_of=DAY))
+    assert row_of(lines, "Abara v Costa")[1:] == ["48 to 44", "2", "2030-10-22"]
+    assert row_of(lines, "Brandt v Costa")[1] == "41 to 47"
+
+
+def test_a_parliament_has_shares_seats_thresholds_coalitions_and_districts():
+    top = {"date": "2030-11-05", "coalitions": {"left": ["red", "green"]}}
+    election = mixed(top=top, seats=120, threshold=0.05, districts=country())
+    poll = {
+        "pollster": "Acme",
+        "end": DAY,
+        "n": 2000,
+        "red": 45,
+        "blue": 44,
+        "green": 5,
+        "other": 6,
+    }
+    forecast = hustings.forecast(election, pd.DataFrame([poll]), as_of=DAY, draws=1000)
+    lines, green = forecast_lines(forecast), forecast.outcome.set_index("party").loc["green"]
+    assert "The vote, and the 120 seats, of which 61 are a majority:" in lines
+    row = row_of(lines, "Greens")
+    assert (row[1], row[-1]) == (
+        f"{forecast.races.set_index('party').share['green']:.1%}",
+        wording.chance(green["threshold"]),
+    )
+    assert f"{green['seats']:.0f}" in row
+    assert len(row_of(lines, "Others")) <= 4
+    assert row_of(lines, "left")[-1] == wording.chance(forecast.coalitions["majority"].item())
+    closest = forecast.districts.groupby("name")["win"].max().idxmin()
+    assert lines[lines.index("The closest districts:") + 2].split()[0] == closest
 
 
 def test_a_what_if_is_shown_for_the_whole_field(mayor):

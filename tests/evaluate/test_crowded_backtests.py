@@ -9,7 +9,7 @@ from parliaments import listed
 from scipy import stats
 
 import hustings
-from hustings import InputError, evaluate
+from hustings import InputError, datasets, evaluate, world
 from hustings.cli.backtest_text import backtest_lines
 from hustings.cli.evaluate_text import check_lines
 from hustings.evaluate.result_files import read_results
@@ -246,3 +246,23 @@ def test_records_are_of_the_two_largest_or_of_any_two():
     assert (usual.attrs["sides"], asked.attrs["sides"]) == (("blue", "teal"), ("gold", "teal"))
     assert usual.loc["Acme", "raw_bias"] == pytest.approx(2 * (32 / 66 - 30 / 75))
     assert asked.loc["Acme", "raw_bias"] == pytest.approx(2 * (24 / 58 - 25 / 70))
+
+
+def test_a_built_in_parliament_is_scored_on_shares_seats_and_districts(data_folder):
+    result = evaluate.backtest("uk-commons-2024", draws=500, progress=False)
+    seats = result.seats.set_index("party")["actual"]
+    assert (seats.sum(), seats["lab"], seats["other"]) == (650, 411, 7)
+    forecast = hustings.forecast("uk-commons-2024", draws=500).districts.drop_duplicates("district")
+    actual = world.district_results("uk-commons-2024").set_index("district")["winner"]
+    britain = forecast[(forecast["region"] != "Northern Ireland") & (forecast["list"] != "speaker")]
+    called = (britain["list"] == britain["district"].map(actual)).sum()
+    assert result.districts[["districts", "called"]].iloc[0].tolist() == [631, called]
+
+
+def test_a_us_race_with_a_third_contender_is_scored_on_the_two_party_share(data_folder):
+    result = evaluate.backtest("us-governor-2022", peers=False, progress=False)
+    (oregon,) = result.forecasts.query("race == 'OR'").to_dict("records")
+    shares = hustings.forecast("us-governor-2022").races.query("race == 'OR'")["share"]
+    assert len(shares) == 3
+    assert oregon["share"] == pytest.approx(shares.iloc[0] / shares.iloc[:2].sum(), abs=0.002)
+    assert oregon["result"] == pytest.approx(datasets.results("us-governor-2022").share["OR"])

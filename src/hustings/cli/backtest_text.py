@@ -199,11 +199,12 @@ def _seats(seats: Sequence[Row]) -> list[str]:
         if sum(row["actual"] for row in rows) > 1:
             ranked = sorted(rows, key=lambda row: -row["actual"])
             table = [[f"Seats, {election}", *headings], *([r["party"], *cells(r)] for r in ranked)]
-            lines += aligned(table, right=range(1, 5))
+            lines += ["", *aligned(table, right=range(1, 5))]
         if outcome := rows[0]["outcome"]:
             said = NO_WINNER.get(outcome, f"a win for {outcome}")
-            lines.append(f"  {election} ended in {said}, which had a chance of {chance}.")
-    return [*(aligned(firsts, right=range(1, 6)) if len(firsts) > 1 else []), *lines]
+            lines += ["", f"  {election} ended in {said}, which had a chance of {chance}."]
+    lines = [*(aligned(firsts, right=range(1, 6)) if len(firsts) > 1 else []), *lines]
+    return lines[1:] if lines[:1] == [""] else lines
 
 
 def _districts(districts: Sequence[Row]) -> list[str]:

@@ -45,8 +45,7 @@ def record_lines(table: pd.DataFrame, sides: tuple[str, ...], *, top: int) -> li
 
 def check_lines(check: Check) -> list[str]:
     forecast, overall = check.forecast, check.overall
-    election, ballots = forecast.election, forecast.posterior.ballots
-    is_duel = ballots.is_duel[ballots.nation]
+    election, is_duel = forecast.election, check.is_duel
     toward = f" toward {check.party}" if is_duel else ", party by party"
     lines = [
         f"{election.title or election.name}, as of {wording.day(forecast.as_of)}",

@@ -37,7 +37,7 @@ def _parties(forecast: Forecast) -> list[str]:
             "Share": percent(party["share"]) if has_share else "",
             "80% range": spread if has_share else "",
             "Seats": f"{party['seats']:.0f}" if has_seats else "",
-            "80% range ": f"{party['q10']:.0f} to {party['q90']:3.0f} " if has_seats else "",
+            " 80% range": f"{party['q10']:.0f} to {party['q90']:3.0f}" if has_seats else "",
         }
         for key, name in chances.items():
             is_blank = party["is_other"] or pd.isna(party[key])

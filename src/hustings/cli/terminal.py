@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from hustings import wording
-from hustings.cli.columns import aligned, percent, percent_range, tabulated
+from hustings.cli.columns import aligned, percent, percent_range, printable, rows_of, tabulated
 from hustings.cli.parliament_text import coalition_lines, parliament_blocks
 from hustings.cli.reading import account_lines
 from hustings.elections import NATION, OTHER
@@ -17,6 +18,7 @@ from hustings.forecasts.sentences import WORTH_NAMING, contender
 CLOSEST = 12
 MOST_FIELDS = 4
 MOST_RUNOFFS = 6
+MOST_MATCHUPS = 12
 
 
 def title(forecast: Forecast) -> str:
@@ -30,6 +32,7 @@ def forecast_lines(forecast: Forecast) -> list[str]:
         [str(forecast.scenario)] if forecast.scenario else [],
         [forecast.headline],
         *_tables(forecast),
+        _matchups(forecast),
     ]
     lines = [line for block in blocks if block for line in ("", *block)][1:]
     if forecast.polls.rows_read:
@@ -247,3 +250,30 @@ def _runoffs(forecast: Forecast) -> list[str]:
         return []
     table = tabulated(rows, left=["Lead", "80% range", "Then wins"])
     return [f"The runoff, on {wording.day(election.last_day)}:", *table]
+
+
+def _matchups(forecast: Forecast) -> list[str]:
+    """The pairings that were polled where a nominee is unsettled, side by side."""
+    election, matchups = forecast.election, forecast.polls.matchups
+    races = matchups.groupby("race", sort=False)["polls"].sum().sort_values(ascending=False)
+    shown = [row for race in races.index for row in rows_of(matchups[matchups["race"] == race])]
+    rows = []
+    for each in shown[:MOST_MATCHUPS]:
+        shares = [each[side] for side in election.parties if pd.notna(each[side])]
+        rows.append(
+            {
+                "Race": election.race_name(each["race"]) if len(election.races) > 1 else "",
+                "Matchup": printable(each["matchup"]),
+                "As polled": " to ".join(f"{100 * share:.0f}" for share in shares),
+                "Polls": f"{each['polls']:,}",
+                "Newest": f"{each['newest']:%Y-%m-%d}",
+            }
+        )
+    if not rows:
+        return []
+    hidden = len(shown) - len(rows)
+    return [
+        "Where a nominee is unsettled, the forecast averages these matchups:",
+        *tabulated(rows, left=["Matchup"]),
+        *([f"  and {hidden:,} more"] if hidden else []),
+    ]

@@ -13,7 +13,9 @@ from hustings.engine.arrays import Ints
 from hustings.errors import InputError
 from hustings.evaluate.herding import discoveries
 from hustings.forecasts import Forecast
+from hustings.forecasts.contrast import Contrast
 from hustings.forecasts.exports import records
+from hustings.forecasts.sentences import main_race
 from hustings.model import smoothing
 
 FORMAT = 1
@@ -38,7 +40,12 @@ class Check:
     @property
     def party(self) -> str:
         """Whom a group's `mean` and `tilt` are about: the first of two, or else the leader."""
-        return self.forecast.election.sides[int(self.forecast.contrasts.party[-1])]
+        return self._main.party
+
+    @property
+    def is_duel(self) -> bool:
+        """Whether the election is between two parties, so that one's tilt is the other's."""
+        return len(self.forecast.election.ballot(self._main.race, self.forecast.as_of)) == 2
 
     @cached_property
     def residuals(self) -> pd.DataFrame:
@@ -111,6 +118,13 @@ class Check:
         return f"<Check of {polls} of {self.forecast.election.name}>"
 
     @cached_property
+    def _main(self) -> Contrast:
+        election, leaders = self.forecast.election, self.forecast.contrasts
+        race = main_race(election)
+        place = self.forecast.posterior.ballots.codes.index(race)
+        return Contrast(race, *(election.sides[at[place]] for at in (leaders.party, leaders.rival)))
+
+    @cached_property
     def _cells(self) -> tuple[Ints, Ints]:
         """The poll and party of each of the `residuals`."""
         counted = self.forecast.posterior.sample.counted
@@ -161,9 +175,7 @@ class Check:
         table = rows.groupby("group").agg(
             polls=("poll", "nunique"), scatter=("square", "mean"), beyond=("beyond", "mean")
         )
-        # Where the nation has two parties, one's tilt is the other's.
-        ballots = sample.ballots
-        tested = rows[rows["party"] == self.party] if ballots.is_duel[ballots.nation] else rows
+        tested = rows[rows["party"] == self.party] if self.is_duel else rows
         by_party = tested.groupby(["group", "party"])
         means, counts = by_party["z"].mean(), by_party["fresh"].sum().clip(lower=1)
         tilts = self._tilts(term, tested) if term else means * np.sqrt(counts)
@@ -179,12 +191,10 @@ class Check:
         self, tilts: "pd.Series[float]", squares: "pd.Series[float]", worth: "pd.Series[float]"
     ) -> list[str]:
         flags: dict[Any, list[str]] = {group: [] for group in squares.index}
-        ballots = self.forecast.posterior.ballots
-        rival = ballots.sides[self.forecast.contrasts.rival[-1]]
         tilted = tilts[discoveries(pd.Series(2 * special.ndtr(-tilts.abs()), tilts.index))]
         for (group, party), tilt in zip(tilted.index, tilted, strict=True):
-            if ballots.is_duel[ballots.nation]:
-                flags[group].append(f"leans {party if tilt > 0 else rival}")
+            if self.is_duel:
+                flags[group].append(f"leans {party if tilt > 0 else self._main.rival}")
             else:
                 flags[group].append(f"{'high' if tilt > 0 else 'low'} on {party}")
         below = special.chdtr(worth, worth * squares)

@@ -1,5 +1,6 @@
 """The model's forecast on one past day, and what can be scored only from its joint draws."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,14 +85,17 @@ def _seats(case: Case, forecast: Forecast) -> list[dict[str, Any]]:
     chance = float((forecast.joint.outcome == happened).mean()) if happened else np.nan
     # Between two main parties, the first one's seats tell the story.
     nation = np.array(election.sides)[case.compared[-1]]
-    shown = nation[:1] if case.is_duel[-1] else election.seated
-    rows = []
-    for own in forecast.outcome[forecast.outcome["party"].isin(shown)].to_dict("records"):
-        place = election.seated.index(own["party"])
+    shown = nation[:1].tolist() if case.is_duel[-1] else election.seated
+    outcome, rows = forecast.outcome.set_index("party"), []
+    # One who won seats that the forecast had ruled out is a miss, and must show as one.
+    winners = {key for key, won in zip(election.seated, actual, strict=True) if won}
+    for party in (key for key in shown if key in outcome.index or key in winners):
+        place = election.seated.index(party)
+        own: Any = outcome.loc[party] if party in outcome.index else defaultdict(float)
         drawn, won = forecast.joint.seats[:, place], int(actual[place])
         rows.append(
             {
-                "party": own["party"],
+                "party": party,
                 "actual": won,
                 "seats": own["seats"],
                 **{name: int(own[name]) for name in QUANTILES},
