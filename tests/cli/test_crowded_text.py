@@ -128,8 +128,8 @@ def test_an_unsettled_nominees_matchups_stand_side_by_side():
         for who, party, share in ((name, "blue", own), ("Costa", "gold", theirs))
     ]
     lines = forecast_lines(hustings.forecast(election, pd.DataFrame(rows), as_of=DAY))
-    assert row_of(lines, "Abara v Costa")[1:] == ["48 to 44", "2", "2030-10-22"]
-    assert row_of(lines, "Brandt v Costa")[1] == "41 to 47"
+    assert row_of(lines, "Pat Abara v Pat Costa")[1:] == ["48 to 44", "2", "2030-10-22"]
+    assert row_of(lines, "Pat Brandt v Pat Costa")[1] == "41 to 47"
 
 
 def test_a_parliament_has_shares_seats_thresholds_coalitions_and_districts():

@@ -53,7 +53,7 @@ def number(value: float, form: str) -> str:
     return "-" if pd.isna(value) else format(value, form)
 
 
-def printable(text: str) -> str:
+def printable(text: str, width: int = NAME_WIDTH) -> str:
     """Short, and without anything that a terminal would obey."""
     plain = "".join(letter if letter.isprintable() else " " for letter in text)
-    return plain if len(plain) <= NAME_WIDTH else plain[: NAME_WIDTH - 1] + "…"
+    return plain if len(plain) <= width else plain[: width - 1] + "…"

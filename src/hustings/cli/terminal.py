@@ -19,6 +19,7 @@ CLOSEST = 12
 MOST_FIELDS = 4
 MOST_RUNOFFS = 6
 MOST_MATCHUPS = 12
+MATCHUP_WIDTH = 60
 
 
 def title(forecast: Forecast) -> str:
@@ -263,7 +264,7 @@ def _matchups(forecast: Forecast) -> list[str]:
         rows.append(
             {
                 "Race": election.race_name(each["race"]) if len(election.races) > 1 else "",
-                "Matchup": printable(each["matchup"]),
+                "Matchup": printable(each["matchup"], MATCHUP_WIDTH),
                 "As polled": " to ".join(f"{100 * share:.0f}" for share in shares),
                 "Polls": f"{each['polls']:,}",
                 "Newest": f"{each['newest']:%Y-%m-%d}",
