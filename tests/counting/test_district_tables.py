@@ -48,6 +48,12 @@ def test_a_table_as_users_save_it_reads_like_a_clean_one(load, table):
     assert load(table) == load(CLEAN)
 
 
+def test_a_region_is_one_however_it_is_typed_and_round_thousands_are_votes(load):
+    table = "district;region;red;blue\nA;South;301.000;2.000\nB;SOUTH.;5.000;7.000\n"
+    first, second = load(table).counting.districts.values()
+    assert (first.region, second.region, first.votes["red"]) == ("South", "South", 301_000)
+
+
 @pytest.mark.parametrize("row", ["45,5;30", "45.5%;30%", "0.455;0.3"])
 def test_shares_leave_the_rest_to_other_and_are_weighted_by_seats(load, row):
     votes = load(f"district;seats;red;blue\nNorth;2;{row}\n").counting.districts["North"].votes
@@ -62,7 +68,7 @@ def test_shares_leave_the_rest_to_other_and_are_weighted_by_seats(load, row):
         (CLEAN.replace("987", "-987"), "row 2: '-987'"),
         (CLEAN.replace("12345", "12,345"), "row 2: more cells than the header"),
         (CLEAN.replace("South", "North"), "row 3: North is listed twice"),
-        (CLEAN.replace("North,5", "North,"), "North.seats"),
+        (CLEAN.replace("North,5", "North,"), "row 2: North has no seats"),
         (CLEAN.replace("2100,,900", ",,"), "South: no party has a vote"),
         ("a,b\n1,2\n", "no column for any party"),
         (CLEAN + "".join(f"d{n},1,5,5,5\n" for n in range(1100)), "1,000 districts"),

@@ -24,7 +24,8 @@ ROLES = ColumnRoles(
         "settled": ["settled"],
         "total": ["total", "valid votes", "valid", "votes", "total votes"],
         "top_other": ["top other"],
-        "unread": ["note", "notes", "source", "electorate", "turnout", "invalid", "winner"],
+        "note": ["note", "notes", "remarks", "comment", "comments", "source"],
+        "unread": ["electorate", "turnout", "invalid", "winner"],
     }
 )
 TEXT_ROLES = ("district", "name", "region", "race", "settled")
@@ -57,12 +58,17 @@ def read_districts(source: Source, names: Mapping[str, Sequence[str]]) -> dict[s
     numbers = _numbers(grid.name, rows, layout)
     in_shares = _whole(numbers, layout)
     districts: dict[str, dict[str, Any]] = {}
+    regions: dict[str, str] = {}
     for row, cells in rows.items():
         district = _district(cells, numbers[row], layout, in_shares)
         code = district.pop("district", None) or district.pop("name", None)
         if not code or code in districts:
             fault = f"{code} is listed twice. Keep one" if code else "no district is named. Name it"
             raise InputError(f"{grid.name}, row {row}: {fault}.")
+        if district.get("seats") == 0:
+            raise InputError(f"{grid.name}, row {row}: {code} has no seats. Give it one or more.")
+        if "region" in district:
+            district["region"] = regions.setdefault(squash(district["region"]), district["region"])
         if "settled" in district:
             district["settled"] = known.get(squash(district["settled"]), district["settled"])
         districts[code] = district
@@ -161,11 +167,11 @@ def _numbers(name: str, rows: dict[int, list[str]], layout: Layout) -> dict[int,
             f"leave the cell empty where the party does not stand, or write `{NEW}`."
         )
 
-    def sense(numbers: dict[int, dict[int, float]]) -> tuple[bool, bool]:
+    def sense(numbers: dict[int, dict[int, float]]) -> tuple[bool, bool, float]:
         # 12.345 is a share if the rows add up to a whole, and else a count of votes.
-        whole = _whole(numbers, layout) or np.inf
-        adds_up = np.median(_sums(numbers, layout)) > 0.8 * whole
-        return bool(adds_up), all(n.is_integer() for row in numbers.values() for n in row.values())
+        typical = float(np.median(_sums(numbers, layout)))
+        are_whole = all(n.is_integer() for row in numbers.values() for n in row.values())
+        return typical > 0.8 * (_whole(numbers, layout) or np.inf), are_whole, typical
 
     return max(readings, key=sense)
 
