@@ -87,7 +87,10 @@ def spain() -> pd.DataFrame:
 
 
 def spain_since_2018() -> pd.DataFrame:
-    """After the elections of 2019, `Sumar` adds up the parties that joined it in June 2023."""
+    """After the elections of 2019, `Sumar` adds up the parties that joined it in June 2023.
+
+    The file's own column of others is not used: it often leaves the row far short of 100.
+    """
     polls = europe_elects("es")
     polls = polls[polls.pop("PSOE+Sumar").isna()]
     members = ["Sumar", "Podemos", "Podemos+Sumar", "UP", "Compromís"]
