@@ -78,6 +78,17 @@ def test_a_new_party_may_take_anothers_map():
     assert found["new"] == pytest.approx(found["green"], abs=1e-4)
 
 
+def test_a_new_party_does_not_inherit_a_candidates_following():
+    votes = {"red": 450, "blue": 450, "green": 100}
+    districts = {
+        "star": {"votes": votes, "first": {"red": 200, "blue": 200, "green": 600}},
+        "plain": {"votes": votes, "first": votes},
+    }
+    election = mixed(PARTIES | {"new": "New"}, seats=9, districts=districts, like={"new": "green"})
+    new = district_shares(election, [0.41, 0.41, 0.09, 0.09, 0])["new"]
+    assert new[:, 0] == pytest.approx(0.09, abs=0.01)
+
+
 def test_a_party_may_stand_where_it_did_not():
     districts = country()
     districts["d0"]["votes"]["green"], districts["d1"]["votes"]["green"] = "new", 0

@@ -113,7 +113,9 @@ class Results:
         guess = np.where(stood > 0, self.votes @ same / np.maximum(stood, 1e-9), lowest[:, None])
         for at, key in enumerate(keys):
             if key in counting.like:
-                model = shares[keys.index(counting.like[key])]
+                # Its list votes, since a candidate's own following does not carry over.
+                lists = Results.of(election, counting.districts, first=False).votes
+                model = lists[keys.index(counting.like[key])] / np.maximum(lists.sum(axis=0), 1e-9)
                 alike = (self.votes[at] > 0) @ (model * size)
                 guess[at] = model * (self.votes[at].sum() / alike if alike else 1)
             elif not stood[at].any() and key in counting.lists:

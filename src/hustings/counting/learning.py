@@ -51,6 +51,7 @@ def _moments(election: Election, table: "Source") -> dict[str, float]:
     ballots, shares = terrain.ballots, Results.of(election, actual, first=first).shares(election)
     shares = ballots.by_place(shares)
     is_new = ballots.by_place(Results.of(election, counting.districts, first=first).votes) == 0
+    is_new &= ~np.isin(keys, list(counting.like))[ballots.lists]
     used = (expected >= LEAST_SHARE) & (shares > 0) & (ballots.lists < keys.index(OTHER))
     # Scaling a district's shares to one hides the part of the noise that lies along them.
     seen = np.sqrt(1 - np.minimum(expected, 0.9))

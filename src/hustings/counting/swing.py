@@ -242,14 +242,16 @@ class Swing:
             weights[races == at] *= (election.races[code].weight or 1) / weights[races == at].sum()
         weights /= weights[races < max(len(self._races), 1)].sum()
         several = np.array([row.seats > 1 for row in districts.values()])
-        local = np.where(is_new, scales.new, np.where(several, scales.local_large, scales.local))
+        no_map = is_new & ~np.isin(keys, list(election.counting.like))[:, None]
+        local = np.where(no_map, scales.new, np.where(several, scales.local_large, scales.local))
         if by_area:
+            is_mapped = stands & ~no_map
             names, areas = areas_of(districts)
             member = areas[:, None] == np.arange(len(names))
             shares = shares * weights @ member / np.maximum(weights @ member, 1e-12)
             stands, weights, races = stands @ member, weights @ member, races[member.argmax(axis=0)]
             districts = dict.fromkeys(names, District.model_construct())
-            local = scales.new * ~((results.votes > 0) @ member)
+            local = scales.new * ~(is_mapped @ member)
         ballots = Ballots.of(keys, stands, districts)
         roots, reach = np.sqrt(shares), np.maximum(stands @ weights, 1e-12)
         strength = roots - ((roots * stands) @ weights / reach)[:, None]
