@@ -86,7 +86,9 @@ def coverage(backtest: Backtest) -> alt.FacetChart:
     many = table.groupby(["office", "days"])["election"].transform("nunique") > 2
     pooled = table["election"] == "all"
     table = table.assign(
-        label=table["election"].mask(pooled, "All: " + table["office"]),
+        label=table["election"].mask(
+            pooled, ("All: " + table["office"]).replace("All: other", "All")
+        ),
         when=table["days"].map(_when),
         interval=table["level"].astype(str) + "% intervals",
         stated=table["level"] / 100,
@@ -144,6 +146,7 @@ def residuals(check: Check) -> alt.VConcatChart:
     """Each poll's z through time with the weekly mean, and the scatter by pollster and by mode."""
     own = check.residuals[check.residuals["party"] == check.party]
     polls = own.tail(MOST_ROWS)[["end", "z", "pollster", "race"]]
+    party = check.forecast.election.parties[check.party].name
     weeks = check.by_week[check.by_week["week"] >= polls["end"].min()]
     # Dates are days, not moments, so they are kept out of the reader's time zone.
     time = alt.Scale(type="utc")
@@ -154,7 +157,7 @@ def residuals(check: Check) -> alt.VConcatChart:
         .mark_circle(size=14, opacity=0.3 if len(polls) > 300 else 0.7, color=MUTED)
         .encode(
             alt.X("end:T", title=None, scale=time, axis=axis),
-            alt.Y("z:Q", title=f"Residual toward {check.party} (sds)"),
+            alt.Y("z:Q", title=f"Residual toward {party} (sds)"),
             tooltip=["pollster:N", "race:N", alt.Tooltip("z:Q", format=".1f")],
         )
     )
