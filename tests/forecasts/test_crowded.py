@@ -207,3 +207,7 @@ def test_an_election_can_be_a_dict():
         {"name": "x", "date": DAY, "parties": dict.fromkeys("abc", "P")}, as_of=DAY
     )
     assert forecast.races["win"].tolist() == pytest.approx([1 / 3] * 3, abs=0.015)
+
+
+def test_the_nation_of_a_file_without_races_is_its_one_race(crowded):
+    np.testing.assert_allclose(crowded.joint.shares[:, 1], crowded.joint.shares[:, 0], atol=1e-12)

@@ -102,7 +102,7 @@ def race_covariance(
     covariance += (1 / STANDS_AGAIN - 1) * geometry.same_race * np.outer(gamble, gamble)
     holders = _by_party(geometry, predictors.elected + predictors.appointed > 0)
     covariance += fitted.incumbents**2 * holders @ holders.T
-    if geometry.is_free[geometry.ballots.nation]:
+    if geometry.is_free[geometry.ballots.nation] or geometry.ballots.nation == 1:
         covariance += parties.between(np.where(np.outer(is_race, is_race), fitted.together**2, 0.0))
     return covariance
 

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from hustings.elections import NATION, Election
+from hustings.elections.schema import ONLY_RACE
 from hustings.engine.arrays import Bools, Floats, Ints
 from hustings.model.ballots import Ballots
 from hustings.model.parameters import Similarity
@@ -149,12 +150,13 @@ class Linear:
 def lay_out(election: Election, ballots: Ballots, predictors: Predictors) -> Geometry:
     place = {code: index for index, code in enumerate(ballots.codes)}
     parts: dict[str, Sequence[str]] = {code: race.parts for code, race in election.races.items()}
-    parts[NATION] = [code for code in parts if not parts[code]] if election.partition else ()
+    is_divided = election.partition or list(election.races) == [ONLY_RACE]
+    parts[NATION] = [code for code in parts if not parts[code]] if is_divided else ()
     weights = np.eye(len(place))
     for code in filter(parts.get, parts):
         weights[place[code], place[code]] = 0.0
         for part in parts[code]:
-            weights[place[code], place[part]] = election.races[part].weight
+            weights[place[code], place[part]] = election.races[part].weight or 1.0
     is_free = weights.diagonal() > 0
     local = is_free & (np.arange(len(place)) != ballots.nation)
     whole = {part: code for code, race in election.races.items() for part in race.parts}
