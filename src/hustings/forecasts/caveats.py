@@ -21,7 +21,7 @@ from hustings.model.vintage import kind_of, vintage_names
 from hustings.polls import Polls
 
 STALE_DAYS = 10
-SHOWN_OUTLIERS, SHOWN_SHARES = 3, 4
+SHOWN_OUTLIERS = 3
 # The scales were learned where those on the ballot had far more than this between them.
 LEAST_DECIDED = 0.7
 LATEST_POLLS = 5
@@ -44,12 +44,12 @@ def outliers(election: Election, far: pd.DataFrame) -> list[str]:
         return []
 
     def figures(poll: Mapping[Hashable, Any]) -> str:
-        named = [side for side in election.parties if pd.notna(poll[side])]
-        largest = sorted(named, key=lambda side: -poll[side])[:SHOWN_SHARES]
+        """The odd figure, and in a duel the rival's, which is as odd."""
+        named = [side for side in election.sides if pd.notna(poll[side])]
         return ", ".join(
             f"{election.label(poll['race'], side)} {poll[side] * 100:.0f}"
             for side in named
-            if side in largest
+            if side == poll["party"] or len(named) == 2
         )
 
     examples = [

@@ -59,9 +59,12 @@ def house_table(posterior: Posterior, party: str, rival: str) -> pd.DataFrame:
 
 
 def outlier_table(observed: Observations, polls: pd.DataFrame) -> pd.DataFrame:
-    """The polls with a figure that counts for under half its weight, furthest out first."""
+    """The polls with a figure that counts for under half its weight, furthest out first, and the
+    `party` whose figure it is."""
     table = polls.iloc[: len(observed.sample)].assign(
-        distance=observed.distance.max(axis=1), trust=observed.trust.min(axis=1)
+        party=np.array(observed.sample.ballots.sides)[observed.distance.argmax(axis=1)],
+        distance=observed.distance.max(axis=1),
+        trust=observed.trust.min(axis=1),
     )
     far = table[table["trust"] < 0.5]
     return far.sort_values("distance", ascending=False, kind="stable", ignore_index=True)
