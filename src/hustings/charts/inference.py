@@ -61,7 +61,21 @@ def _bars(bins: pd.DataFrame, x: alt.X, title: str) -> alt.Chart:
 def intervals(
     estimates: Estimate, truth: float, *, most: int = 100, as_percent: bool = True
 ) -> alt.LayerChart:
-    """The first `most` of many intervals, coloured by whether they hold the truth."""
+    """The first `most` of many intervals, coloured by whether they hold the truth.
+
+    Args:
+        estimates: Many intervals, such as those of a `Coverage`.
+        truth: The true value.
+        most: How many to draw.
+        as_percent: False for data that are not fractions, such as heights.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import inference
+        >>> chart = intervals(inference.share_coverage(0.45, 1000).intervals, 0.45)
+    """
     truth = checks.one("truth", checks.numbers("truth", truth))
     held = np.ravel(estimates.covers(truth))
     table = estimates.to_frame().assign(
@@ -91,7 +105,19 @@ def intervals(
 def sampling_distribution(
     simulated: SamplingDistribution, *, as_percent: bool = True
 ) -> alt.LayerChart:
-    """A histogram of simulated estimates, under the normal curve that theory predicts."""
+    """A histogram of simulated estimates, under the normal curve that theory predicts.
+
+    Args:
+        simulated: From `simulate_shares` or `simulate_means`.
+        as_percent: False for data that are not fractions, such as heights.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import inference
+        >>> chart = sampling_distribution(inference.simulate_shares(0.45, 100))
+    """
     distinct = np.unique(simulated.draws.round(12))
     if len(distinct) < 2:
         raise InputError("The simulated estimates are all the same, so there is nothing to draw.")
@@ -116,7 +142,17 @@ def sampling_distribution(
 
 
 def qq(values: ArrayLike) -> alt.LayerChart:
-    """Quantiles of `values` against those of a normal curve with their mean and sd."""
+    """Quantiles of `values` against those of a normal curve with their mean and sd.
+
+    Args:
+        values: The numbers, such as simulated estimates.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> chart = qq([0.41, 0.44, 0.45, 0.47, 0.52])
+    """
     ordered = np.sort(checks.sample("values", values, fewest=3))
     normal = special.ndtri((np.arange(len(ordered)) + 0.5) / len(ordered))
     rows = np.arange(len(ordered))
@@ -155,7 +191,18 @@ def _strips(
 
 
 def spread_by_pollster(leads: ArrayLike, pollsters: Column) -> alt.LayerChart:
-    """Each poll's lead, a row a pollster, in the order of their means."""
+    """Each poll's lead, a row a pollster, in the order of their means.
+
+    Args:
+        leads: Each poll's lead, as a fraction.
+        pollsters: Each poll's pollster.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> chart = spread_by_pollster([0.05, 0.03, -0.01], ["Acme", "Acme", "Best"])
+    """
     values = checks.fractions("leads", checks.sample("leads", leads), lowest=-1)
     names = checks.labels("pollsters", pollsters)
     checks.paired(leads=leads, pollsters=pollsters)
@@ -165,7 +212,18 @@ def spread_by_pollster(leads: ArrayLike, pollsters: Column) -> alt.LayerChart:
 
 
 def errors_by_race(errors: ArrayLike, races: Column) -> alt.LayerChart:
-    """Each poll's error, a row a state or other race, in the order of their means."""
+    """Each poll's error, a row a state or other race, in the order of their means.
+
+    Args:
+        errors: Each poll's error, as a fraction.
+        races: Each poll's race.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> chart = errors_by_race([0.05, 0.03, -0.01], ["North", "North", "South"])
+    """
     values, names = checks.sample("errors", errors), checks.labels("races", races)
     checks.paired(errors=errors, races=races)
     return _strips(
@@ -178,7 +236,20 @@ def errors_by_race(errors: ArrayLike, races: Column) -> alt.LayerChart:
 
 
 def trend(fitted: Trend, *, as_percent: bool = True) -> alt.LayerChart:
-    """Polls over time, with each series' loess curve and band."""
+    """Polls over time, with each series' loess curve and band.
+
+    Args:
+        fitted: From `inference.trend`.
+        as_percent: False for data that are not fractions, such as heights.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import inference
+        >>> leads = [0.01, 0.03, 0.02, 0.05, 0.04, 0.06, 0.05, 0.08]
+        >>> chart = trend(inference.trend(range(8), leads, span=1))
+    """
     names = fitted.curve["series"].unique().tolist()
     if pd.api.types.is_numeric_dtype(fitted.curve["date"]):
         x = alt.X("date:Q", title="Time").scale(zero=False, nice=False)
@@ -204,7 +275,19 @@ def trend(fitted: Trend, *, as_percent: bool = True) -> alt.LayerChart:
 
 
 def prior_sensitivity(table: pd.DataFrame, *, as_percent: bool = True) -> alt.LayerChart:
-    """The chance of a win against the prior's sd, from `inference.prior_sensitivity`."""
+    """The chance of a win against the prior's sd, from `inference.prior_sensitivity`.
+
+    Args:
+        table: From `inference.prior_sensitivity`.
+        as_percent: False for data that are not fractions, such as heights.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import inference
+        >>> chart = prior_sensitivity(inference.prior_sensitivity(0.02, 0.01, prior_sd=[0.01, 0.1]))
+    """
     if not {"prior_mean", "prior_sd", "bias_sd", "win"} <= set(table.columns):
         raise InputError("table must be the one that inference.prior_sensitivity returns.")
 
@@ -237,10 +320,21 @@ def electors(
     candidate: str = "The first candidate",
     result: int | None = None,
 ) -> alt.LayerChart:
-    """The distribution of one candidate's electors or seats, from whole-number draws.
+    """The distribution of one candidate's electors or seats, from any model's draws.
 
     A bar never straddles `to_win`, so the blue area is exactly the chance of winning.
-    `result` marks what happened.
+
+    Args:
+        draws: The total in each draw, as whole numbers.
+        to_win: The total needed.
+        candidate: Whose they are.
+        result: What happened, to be marked.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> chart = electors([250, 268, 281, 303, 332], to_win=270, result=233)
     """
     totals = checks.counts("draws", checks.sample("draws", draws))
     to_win = checks.count("to_win", to_win)

@@ -28,9 +28,25 @@ def one_election_against_next(
     second: object,
     colour: str | None = None,
 ) -> alt.LayerChart:
-    """Each place's `share` at the election `second` against the election `first`.
+    """Each place's share at one election against another. Points off the diagonal have swung.
 
-    `share`, `election`, `place` and `colour` name columns. Points off the diagonal have swung.
+    Args:
+        data: A table with a row for each place in each election.
+        share: The column of shares.
+        election: The column that names the election.
+        place: The column that names the place.
+        first: The election along the bottom.
+        second: The election up the side.
+        colour: A column to colour the points by.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> data = {"state": list("abcabc"), "year": [1, 1, 1, 2, 2, 2], "vote": range(47, 53)}
+        >>> chart = one_election_against_next(
+        ...     data, share="vote", election="year", place="state", first=1, second=2
+        ... )
     """
     table = as_frame(data)
     complete_rows(table, [election, place, *([colour] if colour else [])])
@@ -71,7 +87,19 @@ def one_election_against_next(
 
 
 def predictive_check(check: Check) -> alt.LayerChart:
-    """T for a replica against T for the data, a point a draw. The p-value is the share above."""
+    """T for a replica against T for the data, a point a draw. The p-value is the share above.
+
+    Args:
+        check: From `Fit.check`. Its first 2,000 draws are shown.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import regression
+        >>> fit = regression.fit("y ~ 1", {"y": [1, 3, 2, 5, 4]}, draws=200)
+        >>> chart = predictive_check(fit.check(lambda y, theta: y.max()))
+    """
     points = pd.DataFrame({"realised": check.realised, "replicated": check.replicated})
     points = points.head(MOST_POINTS)
     scale, diagonal = _diagonal(points)
@@ -94,7 +122,24 @@ def forecasts_against_results(
     response: str = "Forecast and result",
     level: float = 0.95,
 ) -> alt.LayerChart:
-    """Each model's interval for each row, beside what happened."""
+    """Each model's interval for each row, beside what happened.
+
+    Args:
+        predictions: Each model's prediction of the same rows, by name.
+        results: What happened in each row.
+        labels: Each row's name.
+        response: The title of the axis.
+        level: The probability within each interval.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import regression
+        >>> fit = regression.fit("y ~ x", {"x": range(5), "y": [1, 3, 2, 5, 4]})
+        >>> predictions = {"line": fit.predict({"x": [5, 6]})}
+        >>> chart = forecasts_against_results(predictions, results=[5, 7], labels=["a", "b"])
+    """
     observed = np.ravel(np.asarray(results, dtype=float))
     names = [str(label) for label in np.ravel(labels)]
     lengths = {len(observed), len(set(names)), *(len(each.data) for each in predictions.values())}
@@ -109,7 +154,20 @@ def forecasts_against_results(
 
 
 def held_out_errors(validations: Mapping[str, Validation]) -> alt.LayerChart:
-    """Each left-out group's mean error, against the range that each model expected for it."""
+    """Each left-out group's mean error, against the range that each model expected for it.
+
+    Args:
+        validations: Each model's result from `leave_one_group_out`, by name.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import regression
+        >>> data = {"year": list("aabbcc"), "y": [1, 3, 2, 5, 4, 4]}
+        >>> validation = regression.leave_one_group_out("y ~ 1", data, by="year")
+        >>> chart = held_out_errors({"flat": validation})
+    """
     if len({(each.by, each.level) for each in validations.values()}) != 1:
         raise InputError("validations must be one or more, with the same by and level.")
     tables = {

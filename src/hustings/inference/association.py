@@ -104,8 +104,18 @@ def _cells(table: ArrayLike, *, two_by_two: bool) -> NDArray[np.int64]:
 def two_by_two(first: int, n_first: int, second: int, n_second: int) -> pd.DataFrame:
     """The table for "`first` of `n_first` against `second` of `n_second`".
 
-    >>> two_by_two(290, 1635, 177, 1188).to_numpy().tolist()
-    [[290, 1345], [177, 1011]]
+    Args:
+        first: How many of the first group said yes.
+        n_first: The size of the first group.
+        second: How many of the second group said yes.
+        n_second: The size of the second group.
+
+    Returns:
+        A row for each group, with the columns `yes` and `no`.
+
+    Examples:
+        >>> two_by_two(290, 1635, 177, 1188).to_numpy().tolist()
+        [[290, 1345], [177, 1011]]
     """
     rows = {}
     for name, some, among in (("first", first, n_first), ("second", second, n_second)):
@@ -121,8 +131,16 @@ def fisher_test(table: ArrayLike, *, alternative: Alternative = "two-sided") -> 
 
     With the totals fixed, that count is hypergeometric. "greater" asks whether it is too large.
 
-    >>> fisher_test([[3, 1], [1, 3]], alternative="greater")
-    Fisher's exact test: top left count = 3, p = 0.2429 (greater)
+    Args:
+        table: Two rows of two counts, of at most a billion people.
+        alternative: "two-sided", "greater" or "less".
+
+    Returns:
+        The top left count and its p-value.
+
+    Examples:
+        >>> fisher_test([[3, 1], [1, 3]], alternative="greater")
+        Fisher's exact test: top left count = 3, p = 0.2429 (greater)
     """
     from scipy.stats import fisher_exact
 
@@ -140,8 +158,18 @@ def chi_square_test(table: ArrayLike, *, yates: bool = True) -> ChiSquare:
 
     In a 2 × 2 table each gap is first cut by a half (Yates 1934), unless `yates` is false.
 
-    >>> round(chi_square_test([[290, 1345], [177, 1011]]).p_value, 3)
-    0.051
+    Args:
+        table: Counts, as nested lists, an array or a data frame. A frame's row or column of totals,
+            labelled "All", "Total" or "Sum", is left out. An unlabelled table that ends in both is
+            refused, as is an empty row or column.
+        yates: Whether to correct a 2 × 2 table for continuity.
+
+    Returns:
+        The statistic, its degrees of freedom, its p-value and the expected counts.
+
+    Examples:
+        >>> round(chi_square_test([[290, 1345], [177, 1011]]).p_value, 3)
+        0.051
     """
     from scipy.stats import chi2_contingency
 
@@ -165,8 +193,16 @@ def odds_ratio(table: ArrayLike, *, level: float = 0.95) -> OddsRatio:
     Its logarithm has se = sqrt(1/a + 1/b + 1/c + 1/d). If a cell is empty, a half is added to all
     four (Haldane and Anscombe), and `method` says so. An empty row or column is an error.
 
-    >>> round(odds_ratio([[290, 1345], [177, 1011]]).value, 2)
-    1.23
+    Args:
+        table: Two rows of two counts.
+        level: The confidence level.
+
+    Returns:
+        The ratio and its interval.
+
+    Examples:
+        >>> round(odds_ratio([[290, 1345], [177, 1011]]).value, 2)
+        1.23
     """
     cells = _cells(table, two_by_two=True)
     added = 0.0 if cells.all() else 0.5

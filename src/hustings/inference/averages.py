@@ -52,8 +52,17 @@ def row_means(samples: Array, level: float, method: MeanMethod) -> Mean:
 def mean_interval(values: ArrayLike, *, level: float = 0.95, method: MeanMethod = "t") -> Mean:
     """A confidence interval for a mean: mean ± t sd / sqrt(count), or with z for "normal".
 
-    >>> mean_interval([0.04, 0.01, 0.03, 0.06])
-    Mean 0.035, 95% interval 0.001876 to 0.06812 (t); standard error 0.01041; sd 0.02082 among 4
+    Args:
+        values: Two or more numbers, such as each pollster's last lead.
+        level: The confidence level.
+        method: "t" or "normal".
+
+    Returns:
+        The mean and its interval, with the values' sd and count.
+
+    Examples:
+        >>> mean_interval([0.04, 0.01, 0.03, 0.06])
+        Mean 0.035, 95% interval 0.001876 to 0.06812 (t); standard error 0.01041; sd 0.02082 among 4
     """
     sample = checks.sample("values", values, fewest=2)
     if np.ptp(sample) <= checks.ROUNDING * np.abs(sample).max():
@@ -71,8 +80,19 @@ def pool_shares(
 ) -> Estimate:
     """Several polls' shares as one poll of all their people: Σ n p / Σ n.
 
-    >>> round(pool_shares([0.47, 0.51], [1500, 500]).value, 3)
-    0.48
+    Args:
+        share: Each poll's share, from 0 to 1.
+        n: Each poll's size.
+        level: The confidence level.
+        method: "wilson" or "normal", as in `share_interval`.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The pooled share and its interval, which counts sampling error only.
+
+    Examples:
+        >>> round(pool_shares([0.47, 0.51], [1500, 500]).value, 3)
+        0.48
     """
     shares, sizes = checked_share(share, n, design_effect)
     total = sizes.sum()
@@ -91,8 +111,20 @@ def pool_leads(
 ) -> Estimate:
     """Several polls' leads as one poll of all their people. Only sampling error is counted.
 
-    >>> round(pool_leads([0.47, 0.45], [0.44, 0.46], [1500, 500]).value, 3)
-    0.02
+    Args:
+        first: The first candidate's share in each poll, from 0 to 1.
+        second: The second candidate's.
+        n: Each poll's size.
+        level: The confidence level.
+        method: "multinomial" or "two-party", as in `lead_standard_error`.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The pooled lead and its interval.
+
+    Examples:
+        >>> round(pool_leads([0.47, 0.45], [0.44, 0.46], [1500, 500]).value, 3)
+        0.02
     """
     shares, sizes = checks.two_shares(first, second), checks.effective_size(n, design_effect)
     checks.paired(first=first, second=second, n=n, design_effect=design_effect)
@@ -108,8 +140,18 @@ def latest_polls(
 ) -> NDArray[np.bool_]:
     """True for one poll a pollster: its latest; of those, the largest; of those, the first listed.
 
-    >>> latest_polls(["Acme", "Best", "Acme"], ["2016-11-01", "2016-11-02", "2016-11-05"])
-    array([False,  True,  True])
+    Args:
+        pollsters: Each poll's pollster.
+        dates: Each poll's date: a date object, ISO text, a number such as 20161108, or a count such
+            as days to the election.
+        n: Each poll's size, to break ties.
+
+    Returns:
+        A mask with an entry for each poll.
+
+    Examples:
+        >>> latest_polls(["Acme", "Best", "Acme"], ["2016-11-01", "2016-11-02", "2016-11-05"])
+        array([False,  True,  True])
     """
     names, days = checks.labels("pollsters", pollsters), checks.times("dates", dates)
     sizes = 1 if n is None else checks.at_least("n", n, 1)
@@ -128,8 +170,18 @@ def random_effects_average(
     1982). The interval uses t, since τ is estimated. With `pollsters`, a firm's polls share one
     lean, so that publishing more does not let it take over; without, each poll has its own.
 
-    >>> round(random_effects_average([0.01, 0.07, 0.04], 0.02).between_sd, 4)
-    0.0224
+    Args:
+        values: Each poll's lead or share.
+        se: Each value's standard error.
+        pollsters: Each poll's pollster.
+        level: The confidence level.
+
+    Returns:
+        The average and its interval, with τ as `between_sd`.
+
+    Examples:
+        >>> round(random_effects_average([0.01, 0.07, 0.04], 0.02).between_sd, 4)
+        0.0224
     """
     from scipy.optimize import brentq
 

@@ -33,17 +33,36 @@ class Posterior(Estimate):
     """A normal posterior: `value` is its mean, `se` its sd, `low` to `high` a credible interval.
 
     `shrinkage` is the weight on the prior mean; `win` is the chance of being above zero.
+
+    Examples:
+        >>> lead = posterior(0.02, 0.01)
+        >>> round(lead.chance_above(0.01), 2), round(lead.chance_below(0), 2)
+        (0.84, 0.02)
     """
 
     shrinkage: Real
     win: Real
 
     def chance_above(self, threshold: ArrayLike) -> Real:
-        """The chance that the truth is above `threshold`."""
+        """The chance that the truth is above `threshold`.
+
+        Args:
+            threshold: A value, in the units of the estimate.
+
+        Returns:
+            The posterior probability.
+        """
         return plain(special.ndtr(-self._standardised(threshold)))
 
     def chance_below(self, threshold: ArrayLike) -> Real:
-        """The chance that the truth is below `threshold`."""
+        """The chance that the truth is below `threshold`.
+
+        Args:
+            threshold: A value, in the units of the estimate.
+
+        Returns:
+            The posterior probability.
+        """
         return plain(special.ndtr(self._standardised(threshold)))
 
     def _standardised(self, threshold: ArrayLike) -> Array:
@@ -65,12 +84,20 @@ def bayes_rule(
     otherwise: ArrayLike | None = None,
     evidence: ArrayLike | None = None,
 ) -> Real:
-    """P(A | B) = P(A) P(B | A) / P(B), from `prior` P(A) and `likelihood` P(B | A).
+    """Bayes' rule: P(A | B) = P(A) P(B | A) / P(B).
 
-    Give either `otherwise`, P(B | not A), or `evidence`, P(B).
+    Args:
+        prior: P(A).
+        likelihood: P(B | A).
+        otherwise: P(B | not A). Give this or `evidence`.
+        evidence: P(B).
 
-    >>> round(bayes_rule(0.00025, 0.99, otherwise=0.01), 3)
-    0.024
+    Returns:
+        P(A | B).
+
+    Examples:
+        >>> round(bayes_rule(0.00025, 0.99, otherwise=0.01), 3)
+        0.024
     """
     before, given = checks.fractions("prior", prior), checks.fractions("likelihood", likelihood)
     checks.paired(prior=prior, likelihood=likelihood, otherwise=otherwise, evidence=evidence)
@@ -120,10 +147,18 @@ def screening(
 ) -> Screening:
     """What a positive test means, with the numbers to expect among `people`.
 
-    The test flags `sensitivity` of those with the condition and clears `specificity` of the rest.
+    Args:
+        prevalence: The share of people who have the condition.
+        sensitivity: The share of those whom the test flags.
+        specificity: The share of the rest whom it clears.
+        people: How many are tested.
 
-    >>> round(screening(0.00025, 0.99, 0.99).chance, 3)
-    0.024
+    Returns:
+        The chance of having the condition after a positive test, and the table of people.
+
+    Examples:
+        >>> round(screening(0.00025, 0.99, 0.99).chance, 3)
+        0.024
     """
     expected = _outcomes(prevalence, sensitivity, specificity) * checks.count("people", people)
     return _screened(expected, "Check prevalence, sensitivity and specificity.")
@@ -139,8 +174,19 @@ def simulate_screening(
 ) -> Screening:
     """`screening`, by testing `people` invented people and counting.
 
-    >>> round(simulate_screening(0.00025, 0.99, 0.99, people=10**8).chance, 3)
-    0.024
+    Args:
+        prevalence: The share of people who have the condition.
+        sensitivity: The share of those whom the test flags.
+        specificity: The share of the rest whom it clears.
+        people: How many are tested.
+        seed: A whole number, or a NumPy generator.
+
+    Returns:
+        The share of positives who have the condition, and the table of people.
+
+    Examples:
+        >>> round(simulate_screening(0.00025, 0.99, 0.99, people=10**8).chance, 3)
+        0.024
     """
     chances = _outcomes(prevalence, sensitivity, specificity)
     found = checks.generator(seed, size=4).multinomial(checks.count("people", people), chances)
@@ -156,14 +202,26 @@ def posterior(
     bias_sd: ArrayLike = 0,
     level: float = 0.95,
 ) -> Posterior:
-    """Combine an estimate with a normal prior, or a flat one if `prior_sd` is not given.
+    """Combine an estimate with a normal prior. All arguments are in the same units.
 
-    With v = se² + bias_sd², the shrinkage is B = v / (v + prior_sd²), the mean is
-    B prior_mean + (1 − B) estimate and the variance is (1 − B) v. `bias_sd` is the error that all
-    polls share, which no number of them averages away. All arguments are in the same units.
+    With v = se² + bias_sd², the shrinkage is B = v / (v + prior_sd²), the mean is B prior_mean + (1
+    − B) estimate and the variance is (1 − B) v.
 
-    >>> round(posterior(0.029, 0.006, prior_sd=0.035, bias_sd=0.025).win, 2)
-    0.82
+    Args:
+        estimate: What the polls say, such as an average lead.
+        se: Its standard error.
+        prior_mean: The mean of the prior.
+        prior_sd: The sd of the prior, which is flat without one.
+        bias_sd: The sd of the error that all polls share, which no number of them averages away.
+        level: The probability within the credible interval.
+
+    Returns:
+        The posterior's mean, sd and credible interval, with the shrinkage and the chance of being
+        above zero.
+
+    Examples:
+        >>> round(posterior(0.029, 0.006, prior_sd=0.035, bias_sd=0.025).win, 2)
+        0.82
     """
     seen, error = checks.numbers("estimate", estimate), checks.positive("se", se)
     expected, bias = (
@@ -206,8 +264,20 @@ def prior_sensitivity(
 ) -> pd.DataFrame:
     """The `posterior` for every combination of the priors and biases given, a row each.
 
-    >>> prior_sensitivity(0.004, 0.007, prior_sd=[0.005, 0.05]).win.round(2).tolist()
-    [0.63, 0.71]
+    Args:
+        estimate: What the polls say.
+        se: Its standard error.
+        prior_sd: The prior sds to try.
+        prior_mean: The prior means to try.
+        bias_sd: The sds of the shared error to try.
+        level: The probability within each credible interval.
+
+    Returns:
+        The three assumptions, beside the columns of `Posterior.to_frame`.
+
+    Examples:
+        >>> prior_sensitivity(0.004, 0.007, prior_sd=[0.005, 0.05]).win.round(2).tolist()
+        [0.63, 0.71]
     """
     axes = {
         "prior_mean": checks.numbers("prior_mean", prior_mean).ravel(),

@@ -39,8 +39,16 @@ def race_averages(leads: ArrayLike, races: Column) -> pd.DataFrame:
 
     A race with one poll, or with polls that all agree, takes the median sd of the others.
 
-    >>> race_averages([0.02, 0.06, -0.1], ["North", "North", "South"]).se.round(3).to_dict()
-    {'North': 0.02, 'South': 0.028}
+    Args:
+        leads: Each poll's lead, from −1 to 1.
+        races: Each poll's race.
+
+    Returns:
+        A row a race, with `polls`, `lead`, `sd` and `se`.
+
+    Examples:
+        >>> race_averages([0.02, 0.06, -0.1], ["North", "North", "South"]).se.round(3).to_dict()
+        {'North': 0.02, 'South': 0.028}
     """
     values = checks.fractions("leads", checks.sample("leads", leads), lowest=-1)
     names = pd.Index(checks.labels("races", races), name="race")
@@ -85,17 +93,35 @@ def electoral_college(
     draws: int = 20_000,
     seed: Seed = 0,
 ) -> ElectoralCollege:
-    """Draw elections from the posterior of: average = truth + shared bias + own bias + noise.
+    """Draw elections from the posterior of the simplest electoral college.
 
-    `shared_sd` is the sd of one bias common to all races. It has no default, because leaving it
-    at 0 gives near-certainty. `independent_sd` is that of a bias drawn afresh for each race.
-    The prior on each race's lead is flat unless `prior_sd` is given; with one, the gap between
-    polls and prior also informs the shared bias. `safe` electors, from races left out, go to the
-    first candidate. Series are matched by their labels, anything else by position.
+        average[race] = truth[race] + shared bias + own bias[race] + noise[race]
 
-    >>> college = electoral_college([0.03] * 9, 0.01, 10, to_win=46, shared_sd=0.03)
-    >>> round(college.win, 1)
-    0.8
+    Series are matched by their labels, and a race that is in one but not another is an error.
+    Anything else is matched by position.
+
+    Args:
+        leads: Each race's average lead, from −1 to 1.
+        se: Each lead's standard error.
+        electors: What each race is worth.
+        to_win: The electors needed.
+        shared_sd: The sd of one bias common to all races. It has no default, because leaving it at
+            0 gives false certainty.
+        independent_sd: The sd of a bias drawn afresh for each race.
+        prior_mean: The prior mean of each race's lead.
+        prior_sd: The sd of that prior, which is flat without one. The gap between polls and prior
+            also informs the shared bias, so it must be a prior that you believe.
+        safe: Electors of races left out, which go to the first candidate.
+        draws: How many elections to simulate.
+        seed: A whole number, or a NumPy generator.
+
+    Returns:
+        The first candidate's electors in each draw, the chance of winning, and a table of races.
+
+    Examples:
+        >>> college = electoral_college([0.03] * 9, 0.01, 10, to_win=46, shared_sd=0.03)
+        >>> round(college.win, 1)
+        0.8
     """
     se, electors, prior_mean = (
         _in_order_of(leads, name, values)

@@ -46,8 +46,19 @@ def sample_size(
 ) -> int:
     """The interviews for a share to have this margin, or this se: p (1 − p) / se², rounded up.
 
-    >>> sample_size(0.03), sample_size(se=0.01)
-    (1068, 2500)
+    Args:
+        margin: The margin of error wanted, such as 0.03. Give this or `se`.
+        se: The standard error wanted.
+        share: The share expected. One half needs the most.
+        level: The confidence level.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The number of interviews.
+
+    Examples:
+        >>> sample_size(0.03), sample_size(se=0.01)
+        (1068, 2500)
     """
     share = checks.open_fraction("share", share)
     return _interviews(share * (1 - share), _target_se(margin, se, level), design_effect)
@@ -64,8 +75,20 @@ def lead_sample_size(
 ) -> int:
     """The interviews for a lead to have this margin, or this se. The defaults need the most.
 
-    >>> lead_sample_size(0.03)
-    4269
+    Args:
+        margin: The margin of error wanted, such as 0.03. Give this or `se`.
+        se: The standard error wanted.
+        first: The first candidate's share, from 0 to 1.
+        second: The second candidate's share.
+        level: The confidence level.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The number of interviews.
+
+    Examples:
+        >>> lead_sample_size(0.03)
+        4269
     """
     _, variance = _lead_and_variance(first, second)
     return _interviews(variance, _target_se(margin, se, level), design_effect)
@@ -83,8 +106,19 @@ def sample_size_to_detect(
 
     The standard error must be |d| / (z + Φ⁻¹(power)).
 
-    >>> sample_size_to_detect(0.47, 0.44)
-    7929
+    Args:
+        first: The first candidate's true share.
+        second: The second candidate's.
+        power: The chance of detecting the lead, above one half.
+        level: The confidence level.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The number of interviews.
+
+    Examples:
+        >>> sample_size_to_detect(0.47, 0.44)
+        7929
     """
     lead, variance = _lead_and_variance(first, second)
     if lead == 0:
@@ -98,8 +132,15 @@ def sample_size_to_detect(
 def kish_design_effect(weights: ArrayLike) -> float:
     """How much unequal weights multiply the variance: n Σw² / (Σw)² (Kish 1965).
 
-    >>> kish_design_effect([1, 1, 3, 3])
-    1.25
+    Args:
+        weights: Each respondent's weight.
+
+    Returns:
+        The design effect, which is at least 1.
+
+    Examples:
+        >>> kish_design_effect([1, 1, 3, 3])
+        1.25
     """
     values = checks.positive("weights", checks.sample("weights", weights))
     return float((values**2).mean() / values.mean() ** 2)
@@ -108,8 +149,15 @@ def kish_design_effect(weights: ArrayLike) -> float:
 def effective_sample_size(weights: ArrayLike) -> float:
     """The unweighted sample that is as precise as this weighted one: (Σw)² / Σw².
 
-    >>> effective_sample_size([1, 1, 3, 3])
-    3.2
+    Args:
+        weights: Each respondent's weight.
+
+    Returns:
+        The number of people in that sample.
+
+    Examples:
+        >>> effective_sample_size([1, 1, 3, 3])
+        3.2
     """
     return len(checks.sample("weights", weights)) / kish_design_effect(weights)
 
@@ -117,8 +165,17 @@ def effective_sample_size(weights: ArrayLike) -> float:
 def implied_design_effect(margin: float, n: float, *, level: float = 0.95) -> float:
     """The design effect behind a published margin of error, which is for a share of one half.
 
-    >>> round(implied_design_effect(0.04, 900), 2)
-    1.5
+    Args:
+        margin: The published margin, such as 0.04.
+        n: The number of people asked.
+        level: The confidence level.
+
+    Returns:
+        The design effect, 4 n (margin / z)².
+
+    Examples:
+        >>> round(implied_design_effect(0.04, 900), 2)
+        1.5
     """
     size = checks.one("n", checks.at_least("n", n, 1))
     return 4 * size * _target_se(margin, None, level) ** 2

@@ -76,8 +76,19 @@ def lead_standard_error(
     together, or fewer than five do not back the leader, one person is first added to each side
     (Bonett and Price 2012). "two-party" is sqrt((1 − d²) / n), as if nobody backed anyone else.
 
-    >>> round(lead_standard_error(0.47, 0.43, 2220), 4)
-    0.0201
+    Args:
+        first: The first candidate's share, from 0 to 1.
+        second: The second candidate's share.
+        n: The number of people asked.
+        method: "multinomial", or "two-party", which is too large when some back neither.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The standard error.
+
+    Examples:
+        >>> round(lead_standard_error(0.47, 0.43, 2220), 4)
+        0.0201
     """
     return plain(np.sqrt(_poll(first, second, n, method, design_effect).variance))
 
@@ -93,8 +104,20 @@ def lead_margin_of_error(
 ) -> Real:
     """The margin of error of a lead: z standard errors, nearly twice the margin of a share.
 
-    >>> round(lead_margin_of_error(0.47, 0.44, 800), 3)
-    0.066
+    Args:
+        first: The first candidate's share, from 0 to 1.
+        second: The second candidate's share.
+        n: The number of people asked.
+        level: The confidence level.
+        method: "multinomial" or "two-party", as in `lead_standard_error`.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The margin, as a fraction.
+
+    Examples:
+        >>> round(lead_margin_of_error(0.47, 0.44, 800), 3)
+        0.066
     """
     se = lead_standard_error(first, second, n, method=method, design_effect=design_effect)
     return critical_value(level) * se
@@ -111,8 +134,20 @@ def lead_interval(
 ) -> Estimate:
     """A confidence interval for first − second: d ± z se, with se as in `lead_standard_error`.
 
-    >>> lead_interval(0.47, 0.44, 800)
-    Lead 0.03, 95% interval -0.03607 to 0.09607 (multinomial); standard error 0.03371
+    Args:
+        first: The first candidate's share, from 0 to 1.
+        second: The second candidate's share.
+        n: The number of people asked.
+        level: The confidence level.
+        method: "multinomial" or "two-party", as in `lead_standard_error`.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The lead, its standard error and its interval.
+
+    Examples:
+        >>> lead_interval(0.47, 0.44, 800)
+        Lead 0.03, 95% interval -0.03607 to 0.09607 (multinomial); standard error 0.03371
     """
     lead = _poll(first, second, n, method, design_effect)
     se = np.sqrt(lead.variance)
@@ -139,8 +174,20 @@ def lead_test(
 ) -> Significance:
     """Test a lead against a tie, by z = d / se. It agrees with `lead_interval`.
 
-    >>> lead_test(0.47, 0.44, 800)
-    Lead against a tie: z = 0.8899, p = 0.3735 (two-sided)
+    Args:
+        first: The first candidate's share, from 0 to 1.
+        second: The second candidate's share.
+        n: The number of people asked.
+        alternative: "two-sided", "greater" or "less".
+        method: "multinomial" or "two-party", as in `lead_standard_error`.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        z and its p-value.
+
+    Examples:
+        >>> lead_test(0.47, 0.44, 800)
+        Lead against a tie: z = 0.8899, p = 0.3735 (two-sided)
     """
     lead = _poll(first, second, n, method, design_effect)
     rule = "lie between -1 and 1 for the two-party method"
@@ -177,8 +224,20 @@ def share_change(
 
     A poll with under five people on one side gains one on each (Agresti and Caffo 2000).
 
-    >>> round(share_change(0.44, 800, 0.47, 1000).p_value, 2)
-    0.2
+    Args:
+        before: The share in the earlier poll.
+        n_before: The size of the earlier poll.
+        after: The share in the later poll.
+        n_after: The size of the later poll.
+        level: The confidence level.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The later less the earlier, with its interval and p-value.
+
+    Examples:
+        >>> round(share_change(0.44, 800, 0.47, 1000).p_value, 2)
+        0.2
     """
     shares = checks.fractions("before", before), checks.fractions("after", after)
     earlier = checks.effective_size(n_before, design_effect, name="n_before")
@@ -207,8 +266,20 @@ def lead_change(
 ) -> Difference:
     """The change in the lead between two polls of different people, each as (first, second).
 
-    >>> round(lead_change((0.47, 0.44), 800, (0.45, 0.46), 1000).margin, 3)
-    0.089
+    Args:
+        before: The two shares in the earlier poll.
+        n_before: The size of the earlier poll.
+        after: The two shares in the later poll.
+        n_after: The size of the later poll.
+        level: The confidence level.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The later less the earlier, with its interval and p-value.
+
+    Examples:
+        >>> round(lead_change((0.47, 0.44), 800, (0.45, 0.46), 1000).margin, 3)
+        0.089
     """
     shares = _pair("before", before), _pair("after", after)
     earlier = checks.effective_size(n_before, design_effect, name="n_before")

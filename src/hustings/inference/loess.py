@@ -86,9 +86,22 @@ def trend(
     treats polls as independent. The curve uses polls from both sides of a date: it describes the
     past, and is not what was known at the time.
 
-    >>> line = trend(range(10), [0.01 * day for day in range(10)], span=0.8)
-    >>> round(float(line.curve.value.iloc[-1]), 3)
-    0.09
+    Args:
+        dates: Each poll's date: a date object, ISO text, a number such as 20161108, or a count such
+            as days to the election.
+        values: A number for each poll, or a table with a column for each candidate.
+        span: The share of the polls behind each point of the curve.
+        degree: 1 for lines, or 2 for parabolas.
+        weights: Each poll's weight.
+        level: The confidence level of the band.
+
+    Returns:
+        The curve and its band at the polls' dates, or at 1,000 of them if there are more.
+
+    Examples:
+        >>> line = trend(range(10), [0.01 * day for day in range(10)], span=0.8)
+        >>> round(float(line.curve.value.iloc[-1]), 3)
+        0.09
     """
     days, weight = checks.times("dates", dates), checks.positive("weights", weights)
     span = checks.one("span", checks.fractions("span", checks.positive("span", span)))

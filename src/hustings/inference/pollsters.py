@@ -76,8 +76,18 @@ def pollster_difference(
 
     "welch" uses t on Welch's (1947) degrees of freedom; "normal" needs many polls from each.
 
-    >>> round(pollster_difference([0.05, 0.03, 0.07], [0.0, 0.02, -0.02]).p_value, 3)
-    0.038
+    Args:
+        first: One firm's leads or shares.
+        second: The other firm's.
+        level: The confidence level.
+        method: "welch" or "normal".
+
+    Returns:
+        The difference, its interval and its p-value.
+
+    Examples:
+        >>> round(pollster_difference([0.05, 0.03, 0.07], [0.0, 0.02, -0.02]).p_value, 3)
+        0.038
     """
     checks.choice("method", method, get_args(DifferenceMethod))
     samples = checks.sample("first", first, fewest=2), checks.sample("second", second, fewest=2)
@@ -103,8 +113,16 @@ def pollster_difference(
 def anova(values: ArrayLike, pollsters: Column) -> Anova:
     """One-way analysis of variance: F is the mean square between pollsters over that within.
 
-    >>> round(anova([0.05, 0.03, 0.0, 0.02], ["Acme", "Acme", "Best", "Best"]).statistic, 2)
-    4.5
+    Args:
+        values: Each poll's lead or share.
+        pollsters: Each poll's pollster.
+
+    Returns:
+        The F test, and a row for each pollster.
+
+    Examples:
+        >>> round(anova([0.05, 0.03, 0.0, 0.02], ["Acme", "Acme", "Best", "Best"]).statistic, 2)
+        4.5
     """
     readings, names = checks.sample("values", values), checks.labels("pollsters", pollsters)
     checks.paired(values=values, pollsters=pollsters)
@@ -132,8 +150,16 @@ def excess_scatter(values: ArrayLike, se: ArrayLike) -> Scatter:
     The sampling sd is the root mean square of `se`. Q = Σ ((value − weighted mean) / se)² is
     chi-square if sampling is all there is (Cochran 1954).
 
-    >>> round(excess_scatter([0.01, 0.07, 0.04], 0.02).statistic, 2)
-    4.5
+    Args:
+        values: Each poll's lead or share.
+        se: Each value's standard error.
+
+    Returns:
+        The two sds, Q, and its p-values for too much scatter and for too little.
+
+    Examples:
+        >>> round(excess_scatter([0.01, 0.07, 0.04], 0.02).statistic, 2)
+        4.5
     """
     readings, errors = checks.sample("values", values, fewest=2), checks.positive("se", se)
     checks.paired(values=values, se=se)

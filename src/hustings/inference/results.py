@@ -19,8 +19,16 @@ ROWS_SHOWN = 20
 def critical_value(level: float = 0.95, *, df: float | None = None) -> float:
     """How many standard errors each way an interval reaches: normal, or Student's t with `df`.
 
-    >>> round(critical_value(0.95), 4), round(critical_value(0.95, df=14), 4)
-    (1.96, 2.1448)
+    Args:
+        level: The confidence level.
+        df: The degrees of freedom of t.
+
+    Returns:
+        The number of standard errors.
+
+    Examples:
+        >>> round(critical_value(0.95), 4), round(critical_value(0.95, df=14), 4)
+        (1.96, 2.1448)
     """
     tail = (1 - checks.open_fraction("level", level)) / 2
     if df is None:
@@ -31,8 +39,15 @@ def critical_value(level: float = 0.95, *, df: float | None = None) -> float:
 def level_of(z: float) -> float:
     """The confidence level of `z` standard errors each way, for texts that use 1.96 or 2.
 
-    >>> round(level_of(2), 4)
-    0.9545
+    Args:
+        z: A number of standard errors.
+
+    Returns:
+        The level, to pass as any function's `level`.
+
+    Examples:
+        >>> round(level_of(2), 4)
+        0.9545
     """
     return float(1 - 2 * special.ndtr(-checks.one("z", checks.positive("z", z))))
 
@@ -71,7 +86,15 @@ class Result:
         return None
 
     def to_dict(self) -> dict[str, Any]:
-        """Every field, as plain Python values."""
+        """The result as plain Python values.
+
+        Returns:
+            Every field by name, fit for JSON.
+
+        Examples:
+            >>> Significance("z", 2.0, 0.0455, "two-sided").to_dict()["p_value"]
+            0.0455
+        """
         return {field.name: _python(getattr(self, field.name)) for field in fields(self)}
 
     def __repr__(self) -> str:
@@ -97,7 +120,16 @@ def _python(value: Any) -> Any:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Estimate(Result):
-    """A value with its standard error and interval. The four are arrays if the data were."""
+    """A value with its standard error and interval. The four are arrays if the data were.
+
+    Examples:
+        >>> from hustings.inference import lead_interval
+        >>> lead = lead_interval(0.47, 0.44, 800)
+        >>> round(lead.margin, 3), lead.covers(0), lead.to_dict()["method"]
+        (0.066, True, 'multinomial')
+        >>> list(lead.to_frame())
+        ['value', 'se', 'low', 'high']
+    """
 
     what: str
     value: Real
@@ -113,7 +145,14 @@ class Estimate(Result):
         return (self.high - self.low) / 2
 
     def covers(self, truth: ArrayLike) -> bool | NDArray[np.bool_]:
-        """Whether the interval holds `truth`."""
+        """Whether the interval holds `truth`.
+
+        Args:
+            truth: The true value, or one for each interval.
+
+        Returns:
+            True or false, for each interval.
+        """
         truths = checks.numbers("truth", truth)
         if np.ndim(self.value):
             checks.paired(intervals=self.value, truth=truths)
@@ -121,7 +160,11 @@ class Estimate(Result):
         return inside if inside.ndim else bool(inside)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row an estimate."""
+        """The estimates as a table.
+
+        Returns:
+            A row an estimate, with `value`, `se`, `low`, `high` and any further figures.
+        """
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
         for label in ("what", "level", "method"):
             del columns[label]

@@ -20,13 +20,25 @@ def poll_errors(
     method: LeadMethod = "multinomial",
     design_effect: ArrayLike = 1,
 ) -> pd.DataFrame:
-    """A row a poll: lead, low, high, result, error, covered, right_winner.
+    """Score each poll against the result. The error is the poll's lead minus the real one.
 
-    `result` is the first candidate's lead in the vote, and the error is the poll's lead minus
-    it. A tied poll did not pick the winner. If `first` is a Series, its row labels are kept.
+    A tied poll did not pick the winner. If `first` is a Series, its row labels are kept.
 
-    >>> poll_errors([0.47, 0.44], [0.44, 0.46], 800, -0.01).right_winner.tolist()
-    [False, True]
+    Args:
+        first: The first candidate's share in each poll, from 0 to 1.
+        second: The second candidate's.
+        n: Each poll's size.
+        result: The first candidate's lead in the vote.
+        level: The confidence level.
+        method: "multinomial" or "two-party", as in `lead_standard_error`.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        A row a poll: `lead`, `low`, `high`, `result`, `error`, `covered` and `right_winner`.
+
+    Examples:
+        >>> poll_errors([0.47, 0.44], [0.44, 0.46], 800, -0.01).right_winner.tolist()
+        [False, True]
     """
     checks.sample("first", first)
     lead = lead_interval(first, second, n, level=level, method=method, design_effect=design_effect)
@@ -49,11 +61,19 @@ def poll_errors(
 def accuracy(errors: pd.DataFrame, *, by: Column | None = None, fewest: int = 1) -> pd.DataFrame:
     """Sum up `poll_errors`: in all, or by each poll's pollster, grade, race or any other label.
 
-    Polls with no label form the group "(none)". Groups of under `fewest` polls are left out.
+    Args:
+        errors: The table from `poll_errors`.
+        by: A label for each poll. Polls without one form the group "(none)".
+        fewest: Groups with fewer polls are left out.
 
-    >>> errors = poll_errors([0.47, 0.44], [0.44, 0.46], 800, -0.01)
-    >>> accuracy(errors, by=["Acme", "Best"]).right_winner.to_dict()
-    {'Acme': 0.0, 'Best': 1.0}
+    Returns:
+        A row a group: its number of polls, their mean, median, absolute and root mean square
+        errors, and the shares `covered` and with the `right_winner`.
+
+    Examples:
+        >>> errors = poll_errors([0.47, 0.44], [0.44, 0.46], 800, -0.01)
+        >>> accuracy(errors, by=["Acme", "Best"]).right_winner.to_dict()
+        {'Acme': 0.0, 'Best': 1.0}
     """
     needed = ["error", "covered", "right_winner"]
     if not isinstance(errors, pd.DataFrame) or not set(needed) <= set(errors.columns):

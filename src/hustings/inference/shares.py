@@ -30,8 +30,17 @@ def checked_share(share: ArrayLike, n: ArrayLike, design_effect: ArrayLike) -> t
 def standard_error(share: ArrayLike, n: ArrayLike, *, design_effect: ArrayLike = 1) -> Real:
     """The standard error of a share: sqrt(design_effect × p (1 − p) / n).
 
-    >>> round(standard_error(0.48, 25), 4)
-    0.0999
+    Args:
+        share: A share, from 0 to 1.
+        n: The number of people asked.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The standard error.
+
+    Examples:
+        >>> round(standard_error(0.48, 25), 4)
+        0.0999
     """
     shares, sizes = checked_share(share, n, design_effect)
     return plain(np.sqrt(shares * (1 - shares) / sizes))
@@ -42,8 +51,18 @@ def margin_of_error(
 ) -> Real:
     """The margin that pollsters publish: z standard errors. Near 0 or 1, use `share_interval`.
 
-    >>> round(margin_of_error(0.5, 1000), 3)
-    0.031
+    Args:
+        share: A share, from 0 to 1.
+        n: The number of people asked.
+        level: The confidence level.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The margin, as a fraction.
+
+    Examples:
+        >>> round(margin_of_error(0.5, 1000), 3)
+        0.031
     """
     return critical_value(level) * standard_error(share, n, design_effect=design_effect)
 
@@ -61,8 +80,19 @@ def share_interval(
     Wilson's (1927) is (p + z²/2n ± z sqrt(p (1 − p)/n + z²/4n²)) / (1 + z²/n), which keeps its
     level for small polls and small shares. "normal" is p ± z se, cut to the range 0 to 1.
 
-    >>> share_interval(0.47, 800)
-    Share 0.47, 95% interval 0.4356 to 0.5046 (Wilson); standard error 0.01765
+    Args:
+        share: A share, from 0 to 1.
+        n: The number of people asked.
+        level: The confidence level.
+        method: "wilson" or "normal".
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The share, its standard error and its interval.
+
+    Examples:
+        >>> share_interval(0.47, 800)
+        Share 0.47, 95% interval 0.4356 to 0.5046 (Wilson); standard error 0.01765
     """
     checks.choice("method", method, get_args(ShareMethod))
     shares, sizes = checked_share(share, n, design_effect)
@@ -92,8 +122,18 @@ def chance_within(
 ) -> Real:
     """The chance that a poll lands within `distance` of the true `share`: 2 Φ(distance / se) − 1.
 
-    >>> round(chance_within(0.48, 1000, distance=0.01), 2)
-    0.47
+    Args:
+        share: The true share, from 0 to 1.
+        n: The number of people asked.
+        distance: How near, such as 0.01 for one point.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The chance.
+
+    Examples:
+        >>> round(chance_within(0.48, 1000, distance=0.01), 2)
+        0.47
     """
     sd, reach = _sampling_sd(share, n, design_effect), checks.fractions("distance", distance)
     checks.paired(share=share, n=n, distance=distance, design_effect=design_effect)
@@ -105,8 +145,18 @@ def chance_above(
 ) -> Real:
     """The chance that a poll shows over `threshold` when the truth is `share` (normal curve).
 
-    >>> round(chance_above(0.45, 100), 3)
-    0.157
+    Args:
+        share: The true share, from 0 to 1.
+        n: The number of people asked.
+        threshold: The share to exceed.
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        The chance.
+
+    Examples:
+        >>> round(chance_above(0.45, 100), 3)
+        0.157
     """
     sd, bar = _sampling_sd(share, n, design_effect), checks.fractions("threshold", threshold)
     checks.paired(share=share, n=n, threshold=threshold, design_effect=design_effect)
@@ -123,8 +173,19 @@ def share_test(
 ) -> Significance:
     """The score test, z = (p − null) / sqrt(null (1 − null) / n). It agrees with Wilson's interval.
 
-    >>> share_test(0.52, 100)
-    Share against 0.5: z = 0.4, p = 0.6892 (two-sided)
+    Args:
+        share: A share, from 0 to 1.
+        n: The number of people asked.
+        null: The share to test against.
+        alternative: "two-sided", "greater" or "less".
+        design_effect: The factor by which weighting multiplies the variance.
+
+    Returns:
+        z and its p-value.
+
+    Examples:
+        >>> share_test(0.52, 100)
+        Share against 0.5: z = 0.4, p = 0.6892 (two-sided)
     """
     shares, sizes = checked_share(share, n, design_effect)
     null = checks.open_fraction("null", null)

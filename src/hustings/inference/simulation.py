@@ -77,8 +77,18 @@ def simulate_shares(
 ) -> SamplingDistribution:
     """The shares found by `draws` polls of `n` people, when the truth is `share`.
 
-    >>> round(simulate_shares(0.45, 100).mean_absolute_error, 2)
-    0.04
+    Args:
+        share: The true share, from 0 to 1.
+        n: The number of people asked.
+        draws: How many samples to simulate.
+        seed: A whole number, or a NumPy generator.
+
+    Returns:
+        The estimates, with their sd beside the standard error that theory gives.
+
+    Examples:
+        >>> round(simulate_shares(0.45, 100).mean_absolute_error, 2)
+        0.04
     """
     truth, n = checks.one("share", checks.fractions("share", share)), checks.count("n", n)
     draws = checks.count("draws", draws, lowest=2)
@@ -91,8 +101,18 @@ def simulate_means(
 ) -> SamplingDistribution:
     """The means of `draws` samples of `n`, taken from `population` with replacement.
 
-    >>> round(simulate_means([1, 2, 3, 4, 5, 6], 50).sd, 2)
-    0.24
+    Args:
+        population: The values to sample from.
+        n: The size of each sample.
+        draws: How many samples to simulate.
+        seed: A whole number, or a NumPy generator.
+
+    Returns:
+        The estimates, with their sd beside the standard error that theory gives.
+
+    Examples:
+        >>> round(simulate_means([1, 2, 3, 4, 5, 6], 50).sd, 2)
+        0.24
     """
     values = checks.sample("population", population, fewest=2)
     means = _samples(values, n, draws, seed, fewest=1).mean(axis=1)
@@ -110,8 +130,20 @@ def share_coverage(
 ) -> Coverage:
     """How often `share_interval` holds the true share.
 
-    >>> round(share_coverage(0.45, 1000).rate, 2)
-    0.95
+    Args:
+        share: The true share, from 0 to 1.
+        n: The number of people asked.
+        level: The confidence level.
+        method: "wilson" or "normal", as in `share_interval`.
+        draws: How many samples to simulate.
+        seed: A whole number, or a NumPy generator.
+
+    Returns:
+        The intervals, and the rate at which they hold the truth.
+
+    Examples:
+        >>> round(share_coverage(0.45, 1000).rate, 2)
+        0.95
     """
     polls = simulate_shares(share, n, draws=draws, seed=seed)
     return _coverage(share_interval(polls.draws, n, level=level, method=method), polls.truth)
@@ -128,8 +160,20 @@ def mean_coverage(
 ) -> Coverage:
     """How often `mean_interval`, on a sample of `n`, holds the mean of `population`.
 
-    >>> round(mean_coverage(range(100), 50).rate, 2)
-    0.95
+    Args:
+        population: The values to sample from.
+        n: The size of each sample.
+        level: The confidence level.
+        method: "t" or "normal".
+        draws: How many samples to simulate.
+        seed: A whole number, or a NumPy generator.
+
+    Returns:
+        The intervals, and the rate at which they hold the truth.
+
+    Examples:
+        >>> round(mean_coverage(range(100), 50).rate, 2)
+        0.95
     """
     values = checks.sample("population", population, fewest=2)
     intervals = row_means(_samples(values, n, draws, seed, fewest=2), level, method)
@@ -150,12 +194,27 @@ def simulate_polls(
 ) -> pd.DataFrame:
     """Invented polls, in which lead = truth + bias + house effect + sampling error.
 
-    Each election draws one general bias with sd `bias_sd`, and for each pollster a house effect
-    with sd `pollster_sd`. Both move people from one candidate to the other, as far as there are
-    any to move. The columns are election, pollster, n, first, second, lead, bias, house_effect.
+    The bias and the house effects move people from one candidate to the other, as far as there are
+    any to move.
 
-    >>> len(simulate_polls(0.48, 0.46, 1000, pollster_sd=0.02, bias_sd=0.025))
-    30
+    Args:
+        first: The first candidate's true share.
+        second: The second candidate's.
+        n: The size of each poll.
+        pollsters: How many firms poll each election.
+        polls_each: How many polls each firm takes.
+        pollster_sd: The sd of the house effect that each firm draws for an election.
+        bias_sd: The sd of the one general bias that each election draws.
+        elections: How many elections to simulate.
+        seed: A whole number, or a NumPy generator.
+
+    Returns:
+        A row a poll: `election`, `pollster`, `n`, `first`, `second`, `lead`, `bias` and
+        `house_effect`.
+
+    Examples:
+        >>> len(simulate_polls(0.48, 0.46, 1000, pollster_sd=0.02, bias_sd=0.025))
+        30
     """
     shares = checks.two_shares(first, second)
     first, second = checks.one("first", shares[0]), checks.one("second", shares[1])

@@ -23,7 +23,20 @@ FEWEST_DRAWS = 100
 
 
 class Fit(Printable):
-    """A regression's posterior. `fit` makes one."""
+    """A regression's posterior. `fit` makes one.
+
+    Examples:
+        >>> data = {"firm": list("aabbcc"), "lead": [1, 3, 4, 6, 7, 9]}
+        >>> model = fit("lead ~ (1 | firm)", data, draws=1000)
+        >>> model.summary().index.tolist()
+        ['Intercept', 'sd(firm)', 'sd(residual)']
+        >>> model.effects("firm").shape, model.predict({"firm": ["a", "new"]}).new_groups
+        ((1000, 3), {'firm': 1})
+        >>> model.describe(level=0.8).splitlines()[0]
+        'Hierarchical regression: lead ~ (1 | firm)'
+        >>> 0.025 < model.check(lambda y, theta: y.max(), draws=200).p_value < 0.975
+        True
+    """
 
     def __init__(self, design: Design, *, prior: Prior, draws: int, seed: int) -> None:
         if prior not in ("weak", "flat"):
@@ -49,7 +62,14 @@ class Fit(Printable):
         """The same draws of the group sds, their correlations and the residual sd."""
 
     def summary(self, *, level: float = 0.95) -> pd.DataFrame:
-        """The posterior mean, sd and central interval of each coefficient and scale."""
+        """The posterior mean, sd and central interval of each coefficient and scale.
+
+        Args:
+            level: The probability within each interval.
+
+        Returns:
+            A row a parameter, with `mean`, `sd`, `low` and `high`.
+        """
         if not self.design.groupings:
             return self._exact_summary(level)
         draws = pd.concat([self.coefficients, self.scales], axis=1)
@@ -79,7 +99,11 @@ class Fit(Printable):
     def effects(self, grouping: str) -> pd.DataFrame:
         """Draws of each group's departure from the common coefficients.
 
-        A row is a draw, and the columns are (coefficient, group).
+        Args:
+            grouping: The grouping's name, such as "firm".
+
+        Returns:
+            A row a draw, with the columns (coefficient, group).
         """
         index = self.design.grouping(grouping)
         found = self.design.groupings[index]
@@ -95,7 +119,16 @@ class Fit(Printable):
         """Joint draws of the response for these rows, or for the rows fitted.
 
         A group that was fitted keeps its effect. A new one gets an effect from the population of
-        groups, the same for all its rows. Without `noise`, the draws are of the expected value.
+        groups, the same for all its rows, so that they move together.
+
+        Args:
+            data: The rows to predict. A new category of an ordinary predictor is refused.
+            noise: If false, the draws are of the expected value.
+            draws: How many of the fit's draws to use. By default, all.
+            seed: The same seed gives the same draws.
+
+        Returns:
+            The joint draws.
         """
         rows = self.design.data if data is None else as_frame(data)
         complete_rows(rows, self.design.formula.predictor_columns)
@@ -118,9 +151,16 @@ class Fit(Printable):
         draws: int | None = None,
         seed: int = 0,
     ) -> checks.Check:
-        """Compare T(y, theta) with T(replica, theta) over the posterior.
+        """A posterior predictive check: compare T(y, theta) with T(replica, theta).
 
-        Replicas keep each group's effects, or with `new_groups` draw them afresh.
+        Args:
+            quantity: T, a function of the response and a `Theta`, such as `group_error(column)`.
+            new_groups: Draw each group's effects afresh for the replica, instead of keeping them.
+            draws: How many of the fit's draws to use. By default, all.
+            seed: The same seed gives the same draws.
+
+        Returns:
+            T for the data and for a replica under each draw, with the p-value and a verdict.
         """
         random = generator(seed, "check")
         return checks.check(
@@ -136,7 +176,14 @@ class Fit(Printable):
         return self.arrays.first(draws)
 
     def describe(self, *, level: float = 0.95) -> str:
-        """The summary as it is printed, with intervals at any level."""
+        """The summary as it is printed, with intervals at any level.
+
+        Args:
+            level: The probability within each interval.
+
+        Returns:
+            The text.
+        """
         return text(self._sections(level))
 
     def _sections(self, level: float = 0.95) -> Sequence[Section]:
@@ -167,13 +214,37 @@ def fit(
 ) -> Fit:
     """The posterior of a linear regression, with or without varying terms such as `(1 | year)`.
 
-    Common coefficients and log sigma have flat priors. `prior` is that of the group sds: "weak" is
-    a half-t with 3 degrees of freedom on the scale of the response, and "flat" is uniform.
-    See Gelman et al., *Bayesian Data Analysis*, chapters 14 and 15.
+        y = X β + Σ Z_g b_g + ε,    b_g ~ N(0, Σ_g),    ε ~ N(0, sigma²)
 
-    >>> data = {"x": [1, 2, 3, 4, 5, 6], "y": [2.1, 3.9, 6.2, 7.8, 10.1, 11.9]}
-    >>> print(fit("y ~ x", data).summary().loc["x"].round(2).to_dict())
-    {'mean': 1.98, 'sd': 0.06, 'low': 1.87, 'high': 2.09}
+    β and the log of the residual sd have flat priors, and correlation matrices are uniform. See
+    Gelman et al., *Bayesian Data Analysis*, chapters 14 and 15.
+
+    An ordinary regression is solved by QR: its summary is exact, and its draws are independent. In
+    a hierarchical one every coefficient is integrated out exactly. The few sds and correlations
+    that remain are drawn by adaptive importance sampling from a skewed multivariate t, and the
+    coefficients from their exact normal distribution given each draw. In large models one draw of
+    the variances serves several of the coefficients.
+
+    Args:
+        formula: The model, in the notation of lme4.
+        data: A pandas, polars or Arrow table, or a dictionary of columns.
+        prior: The prior on each sd between groups. "weak" is a half-t with 3 degrees of freedom,
+            scaled by the response's sd, and works with 3 groups. "flat" is uniform, and needs 4
+            groups more than the group-level predictors and intercept use up. Both apply with each
+            slope's predictor scaled to unit size and, where the slope is correlated with an
+            intercept, centred. So the fit does not depend on a predictor's units, nor in `(x | g)`
+            on its origin. Results are in the original units.
+        draws: How many draws to keep, at least 100.
+        drop_missing: Leave out rows with missing values, instead of refusing them.
+        seed: The same seed gives the same draws.
+
+    Returns:
+        The posterior, as draws and as a summary.
+
+    Examples:
+        >>> data = {"x": [1, 2, 3, 4, 5, 6], "y": [2.1, 3.9, 6.2, 7.8, 10.1, 11.9]}
+        >>> print(fit("y ~ x", data).summary().loc["x"].round(2).to_dict())
+        {'mean': 1.98, 'sd': 0.06, 'low': 1.87, 'high': 2.09}
     """
     return Fit(
         Design(formula, data, drop_missing=drop_missing), prior=prior, draws=draws, seed=seed

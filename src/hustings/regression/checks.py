@@ -36,6 +36,18 @@ def group_error(column: str) -> Quantity:
     """A test quantity: the root mean square, over groups, of the group's mean residual.
 
     It is large when the rows of a group miss together.
+
+    Args:
+        column: The column that names each row's group.
+
+    Returns:
+        The quantity, for `Fit.check`.
+
+    Examples:
+        >>> from hustings.regression import fit
+        >>> data = {"year": list("aabbcc"), "x": range(6), "y": [0, 1.2, 2.1, 2.9, 3.8, 5.1]}
+        >>> len(fit("y ~ x", data).check(group_error("year"), draws=200).realised)
+        200
     """
     last: tuple[pd.DataFrame, Integers] | None = None
 
@@ -63,6 +75,7 @@ class Check(Printable):
 
     @property
     def verdict(self) -> str:
+        """The result in words. A p-value below 0.025 or above 0.975 is a failure."""
         draws, p = len(self.realised), self.p_value
         if p in (0, 1):
             stated = f"in all {draws:,} draws"

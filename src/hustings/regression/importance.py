@@ -23,7 +23,11 @@ Target = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
 class ConvergenceError(InputError):
-    """The variance parameters could not be explored well enough to trust any result."""
+    """The variance parameters could not be explored well enough to trust any result.
+
+    The weighted points were worth fewer than 400 independent ones, or the Pareto k of their weights
+    was over 0.7 and one point carried over 0.2% of the weight.
+    """
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,25 @@ class Diagnostic:
 
     @classmethod
     def of(cls, log_weights: Floats) -> "Diagnostic":
+        """Judge a weighted sample.
+
+        Args:
+            log_weights: The log of each point's importance weight.
+
+        Returns:
+            The diagnostic.
+
+        Examples:
+            >>> Diagnostic.of(np.linspace(0, 1, 1000)).reliable
+            True
+        """
         weights = softmax(log_weights)
         effective = float(1 / (weights @ weights))
         return cls(len(weights), effective, pareto_k(weights), float(weights.max()))
 
     @property
     def reliable(self) -> bool:
+        """Whether the sample is good enough to report. A fit that is not raises an error."""
         tame = self.pareto_k <= LARGEST_PARETO_K or self.largest_weight <= HARMLESS_WEIGHT
         return tame and self.effective >= FEWEST_EFFECTIVE
 

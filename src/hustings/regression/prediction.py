@@ -48,7 +48,21 @@ def expected_values(draws: Draws, matrices: Matrices, random: np.random.Generato
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prediction(Printable):
-    """Joint draws of the response for some rows."""
+    """Joint draws of the response for some rows.
+
+    Examples:
+        >>> from hustings.regression import fit
+        >>> data = {"x": [1, 2, 3, 4, 5, 6], "y": [2.1, 3.9, 6.2, 7.8, 10.1, 11.9]}
+        >>> prediction = fit("y ~ x", data).predict({"x": [2, 8], "votes": [3, 5]})
+        >>> prediction.summary()["mean"].round().tolist()
+        [4.0, 16.0]
+        >>> prediction.chance_above(10).round(2).tolist()
+        [0.0, 1.0]
+        >>> round(float(prediction.electors("votes", above=10).mean()))
+        5
+        >>> prediction.describe().splitlines()[0]
+        'Predictions for 2 rows, with 95% intervals.'
+    """
 
     draws: Floats
     """`[draw, row]`."""
@@ -58,18 +72,37 @@ class Prediction(Printable):
     """For each grouping, how many of these rows' groups were not among those fitted."""
 
     def summary(self, *, level: float = 0.95) -> pd.DataFrame:
-        """Each row's mean, sd and central interval."""
+        """Each row's mean, sd and central interval.
+
+        Args:
+            level: The probability within each interval.
+
+        Returns:
+            A row for each row predicted, with `mean`, `sd`, `low` and `high`.
+        """
         return summarise(self.draws, self.data.index, level)
 
     def chance_above(self, threshold: float) -> "pd.Series[float]":
-        """Each row's chance of exceeding a threshold."""
+        """Each row's chance of exceeding a threshold.
+
+        Args:
+            threshold: A value of the response.
+
+        Returns:
+            A chance for each row.
+        """
         return pd.Series(self._above(threshold).mean(axis=0), index=self.data.index, name="chance")
 
     def electors(self, votes: str | ArrayLike, *, above: float, certain: float = 0) -> Floats:
-        """Draws of the total `votes` of the rows won, which are those that exceed `above`.
+        """Draws of the total `votes` of the rows won.
 
-        `votes` is a column's name or a number for each row. `certain` adds votes from places
-        that are not among the rows.
+        Args:
+            votes: A column's name, or a number for each row.
+            above: A row is won where the response exceeds this.
+            certain: Votes to add, from places that are not among the rows.
+
+        Returns:
+            The total in each draw.
         """
         if isinstance(votes, str):
             if votes not in self.data:
@@ -108,7 +141,14 @@ class Prediction(Printable):
         ]
 
     def describe(self, *, level: float = 0.95) -> str:
-        """Every row's summary, as text."""
+        """Every row's summary, as text.
+
+        Args:
+            level: The probability within each interval.
+
+        Returns:
+            The text.
+        """
         return text([self._heading(level), *self._notes(), self.summary(level=level)])
 
     def _heading(self, level: float) -> str:

@@ -21,7 +21,13 @@ LINEAR_BELOW = 0.1
 
 
 class Reml(Printable):
-    """Point estimates of a regression. `reml` makes one."""
+    """Point estimates of a regression. `reml` makes one.
+
+    Examples:
+        >>> data = {"firm": list("aabbcc"), "lead": [1, 3, 4, 6, 7, 9]}
+        >>> reml("lead ~ (1 | firm)", data).effects("firm")["Intercept"].abs().round(2).tolist()
+        [2.67, 0.0, 2.67]
+    """
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -70,7 +76,14 @@ class Reml(Printable):
         """The estimates, as a test quantity takes them."""
 
     def effects(self, grouping: str) -> pd.DataFrame:
-        """Each group's predicted departure from the common coefficients (its BLUP), a row each."""
+        """Each group's predicted departure from the common coefficients: its BLUP.
+
+        Args:
+            grouping: The grouping's name, such as "firm".
+
+        Returns:
+            A row a group and a column a coefficient.
+        """
         index = self.design.grouping(grouping)
         found = self.design.groupings[index]
         return pd.DataFrame(
@@ -127,8 +140,19 @@ def _best_factors(posterior: VariancePosterior) -> list[Floats]:
 def reml(formula: str, data: Any, *, drop_missing: bool = False) -> Reml:
     """Restricted maximum likelihood estimates. Without varying terms, that is least squares.
 
-    >>> data = {"firm": list("aabbcc"), "lead": [1, 3, 4, 6, 7, 9]}
-    >>> reml("lead ~ (1 | firm)", data).scales.round(3).to_dict()
-    {'sd(firm)': 2.828, 'sd(residual)': 1.414}
+    It ignores doubt about the variances, which matters when groups are few.
+
+    Args:
+        formula: The model, in the notation of lme4.
+        data: A pandas, polars or Arrow table, or a dictionary of columns.
+        drop_missing: Leave out rows with missing values, instead of refusing them.
+
+    Returns:
+        The estimates.
+
+    Examples:
+        >>> data = {"firm": list("aabbcc"), "lead": [1, 3, 4, 6, 7, 9]}
+        >>> reml("lead ~ (1 | firm)", data).scales.round(3).to_dict()
+        {'sd(firm)': 2.828, 'sd(residual)': 1.414}
     """
     return Reml(Design(formula, data, drop_missing=drop_missing))

@@ -34,7 +34,16 @@ class Validation(Printable):
     """For each row: group, observed, and its prediction's mean, sd, low and high."""
 
     def summary(self) -> "pd.Series[float]":
-        """Totals over all groups. A higher log density is better."""
+        """Totals over all groups. A higher log density is better.
+
+        Returns:
+            `log_density`, `rmse`, `coverage` and `mean_covered`, as in `compare`.
+
+        Examples:
+            >>> data = {"year": list("aabbccdd"), "x": range(8), "y": [0, 1, 3, 3, 4, 6, 6, 7]}
+            >>> float(leave_one_group_out("y ~ x", data, by="year").summary()["coverage"])
+            1.0
+        """
         rows = self.rows
         return pd.Series(
             {
@@ -69,6 +78,24 @@ def leave_one_group_out(
     """Predict each group of the column `by` from a fit to all the others.
 
     Every fit starts afresh, so nothing of the held-out group reaches its variances or priors.
+
+    Args:
+        formula: The model, in the notation of lme4.
+        data: A pandas, polars or Arrow table, or a dictionary of columns.
+        by: The column that names the groups, of which there are at most 1,000.
+        prior: The prior on the sds between groups, as in `fit`.
+        level: The probability within each interval.
+        draws: How many draws each fit keeps.
+        drop_missing: Leave out rows with missing values, instead of refusing them.
+        seed: The same seed gives the same draws.
+
+    Returns:
+        The scores of each group and each row.
+
+    Examples:
+        >>> data = {"year": list("aabbccdd"), "x": range(8), "y": [0, 1, 3, 3, 4, 6, 6, 7]}
+        >>> leave_one_group_out("y ~ x", data, by="year").groups["rows"].to_dict()
+        {'a': 2, 'b': 2, 'c': 2, 'd': 2}
     """
     quantiles = tails(level)
     whole = Design(formula, data, drop_missing=drop_missing)
@@ -146,7 +173,24 @@ def _log_evidence(ordinary: LeastSquares) -> float:
 
 
 def compare(validations: Mapping[str, Validation]) -> pd.DataFrame:
-    """Models by name, best first, with each one's loss in log density and its standard error."""
+    """Rank models by how well they predicted groups that they had not seen.
+
+    Args:
+        validations: Each model's result from `leave_one_group_out`, by name.
+
+    Returns:
+        A row a model, best first. `log_density` is the sum over groups of the joint log density of
+        the group's rows, and higher is better. `difference` is the loss against the best model, and
+        `se` its standard error over groups. `rmse` is that of the rows. `coverage` and
+        `mean_covered` are the shares of rows, and of group means, within their intervals.
+
+    Examples:
+        >>> data = {"year": list("aabbccdd"), "x": range(8), "y": [0, 1, 3, 3, 4, 6, 6, 7]}
+        >>> models = {"flat": "y ~ 1", "line": "y ~ x"}
+        >>> scored = {name: leave_one_group_out(f, data, by="year") for name, f in models.items()}
+        >>> compare(scored).index.tolist()
+        ['line', 'flat']
+    """
     if not isinstance(validations, Mapping) or not validations:
         raise InputError("validations must give each model's validation under a name: {name: ...}.")
     table = pd.DataFrame({name: each.summary() for name, each in validations.items()}).T
