@@ -1,19 +1,41 @@
 PYTHON ?= python3
+# ArviZ 1 needs Python 3.12 or later. This is a version or a path, as uv takes them.
+NEWEST_PYTHON ?= 3.13
 BIN := .venv/bin
+PYTEST := -m pytest -n auto
 
-.PHONY: forecast test lint wheel benchmark
+.PHONY: forecast test test-slow test-oldest test-newest lint site examples wheel benchmark
 
 forecast: .venv/has-data
 	@$(BIN)/hustings forecast us-president-2016
 
 test: .venv/has-test
-	$(BIN)/pytest -n auto
+	$(BIN)/python $(PYTEST) -m "not slow"
+
+test-slow: .venv/has-test
+	$(BIN)/python $(PYTEST) -m slow
+
+test-oldest: .venv/has-lint
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable ".[test]"
+	.venv/oldest/bin/python $(PYTEST) -m "not slow"
+
+test-newest: .venv/has-lint
+	$(BIN)/uv venv --quiet --clear --python $(NEWEST_PYTHON) .venv/newest
+	$(BIN)/uv pip install --quiet --python .venv/newest --editable ".[test]"
+	.venv/newest/bin/python $(PYTEST) -m "not slow" src tests/test_arviz.py
 
 lint: .venv/has-lint .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+site: .venv/has-docs
+	$(BIN)/mkdocs build --strict
+
+examples: .venv/has-test
+	$(BIN)/python $(PYTEST) tests/test_docs.py --refresh
 
 wheel: .venv/has-lint
 	$(BIN)/python scripts/check_install.py

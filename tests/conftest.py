@@ -10,6 +10,22 @@ from hustings.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+SLOW_FIXTURES = {"browser", "data_folder", "reference_folder"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--refresh", action="store_true", help="rewrite the output that the manual shows"
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is slow if it says so, or needs a browser or public files."""
+    for item in items:
+        if SLOW_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
 
 def _folder(variable):
     if not os.environ.get(variable):

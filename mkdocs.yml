@@ -1,0 +1,67 @@
+site_name: hustings
+site_description: Opinion polls in, an honest election forecast out, in seconds.
+use_directory_urls: false # so that the site also opens from a folder
+
+theme:
+  name: material
+  font: false # no request to a third party
+  features: [navigation.sections, navigation.footer, content.code.copy]
+
+hooks: [scripts/site_pages.py]
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: { permalink: true, toc_depth: 3 }
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_options: { returns_multiple_items: false, returns_named_value: false }
+            docstring_section_style: list
+            filters: ["!^_"]
+            inherited_members: true
+            members_order: source
+            separate_signature: true
+            show_bases: false
+            show_root_heading: true
+            show_source: false
+            show_symbol_type_heading: true
+
+nav:
+  - index.md
+  - accuracy.md
+  - api.md
+  - backtest.md
+  - benchmarks.md
+  - congress.md
+  - contributing.md
+  - data.md
+  - elections.md
+  - explain.md
+  - forecasts.md
+  - inference.md
+  - model.md
+  - newsroom.md
+  - page.md
+  - parameters.md
+  - parliaments.md
+  - polls.md
+  - pollsters.md
+  - regression.md
+  - tutorial-polls.md
+  - tutorial-regression.md
+  - what-if.md
+  - world.md
+  - api/inference.md
+  - api/regression.md
+  - CHANGELOG.md
