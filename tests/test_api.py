@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import hustings
-
 PAGES = sorted((Path(__file__).parents[1] / "docs" / "api").glob("*.md"))
 ENTRY = re.compile(r"^::: (\S+)\n(?: +options:\n +members: \[([^\]]*)\])?", re.MULTILINE)
 
