@@ -74,9 +74,9 @@ def outlier_notes(election: Election, polls: Polls) -> list[str]:
 def of_polls(priors: Priors, polls: Polls) -> list[str]:
     """How far the polls fall short of what the model assumes of them."""
     challenged = _challengers(priors, polls)
-    if not len(priors.sample):
-        return challenged
     borrowed = borrowed_scales(priors.election, priors.parameters)
+    if not len(priors.sample):
+        return [*challenged, *borrowed]
     return [*_undecided(priors), *_unlisted(priors), *challenged, *borrowed]
 
 
@@ -165,16 +165,17 @@ def borrowed_scales(election: Election, parameters: Parameters) -> list[str]:
             "primary, a referendum or a national election, set `kind` in the election file."
         )
     elif kind != "national":
-        source = f"borrowed from national elections{until}. A {kind} vote can miss by more."
-    elif election.country in parameters.countries:
+        source = f"borrowed from national elections{until}. This contest can miss by more."
+    elif [election.country] == list(parameters.countries):
         source = (
             f"learned from national elections{until}, and drawn toward the record of this "
             f"country, {election.country}."
         )
     else:
-        own = f" They include none in {election.country}." if election.country else ""
+        is_unknown = election.country and election.country not in parameters.countries
+        own = f" They include none in {election.country}." if is_unknown else ""
         source = f"learned from national elections in many countries{until}.{own}"
-    return [f"The size of polling error is {source}"]
+    return [f"How far polls miss and opinion moves is {source}"]
 
 
 def unknown_figures(election: Election, parameters: Parameters, as_of: dt.date) -> list[str]:

@@ -19,7 +19,7 @@ from hustings.engine.arrays import Bools, Floats
 from hustings.model.geometry import TINY, Geometry
 from hustings.model.nation import national_expectation, stated_strengths
 from hustings.model.parameters import Fundamentals, Parameters
-from hustings.model.parties import PartyLoadings, party_loadings
+from hustings.model.parties import PartyLoadings, party_loadings, surprises
 from hustings.model.predictors import STANDS_AGAIN, Predictors, centred
 from hustings.model.sample import Sample
 
@@ -146,6 +146,10 @@ def expect(
         rescale[geometry.free_race == race] = sd / np.sqrt(variance)
     if sds:
         covariance *= np.outer(rescale, rescale)
+    if parameters.parties.surprise:
+        sizes = parameters.parties.surprise * surprises(election, levels[ballots.nation])
+        far = _by_party(geometry, np.broadcast_to(sizes, levels.shape))
+        covariance += far @ far.T
     if newcomer.any():
         covariance += _newcomers_covariance(newcomer, new_party, parties)
     swing = swing * rescale[:, None]

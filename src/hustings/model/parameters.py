@@ -51,6 +51,8 @@ class Walk(Spread):
     """How many times as large the steps are in the last three weeks."""
     tail: Annotated[float, Field(ge=0, le=2)] = 0.0
     """The power of the error's unknown scale that multiplies the national drift still to come."""
+    levelling: Effect = 0.0
+    """The part of their log-ratios that three or more parties lose over a hundred ordinary days."""
 
     def elapsed(self, days_left: Floats | float) -> Floats:
         """The number of ordinary days that have the variance of the last `days_left`."""
@@ -66,6 +68,10 @@ class Parties(Table):
     """A party with less than this share moves no further in proportion."""
     bloc: Annotated[float, Field(ge=0.05, le=5)] = 1.0
     """Under 1 the parties of a bloc trade votes, and over 1 they rise and fall together."""
+    new: Annotated[float, Field(ge=0.1, le=10)] = 1.0
+    """How many times as far a party moves and misses if it has no `last` share and others do."""
+    surprise: Scale = 0.0
+    """A further prior sd of a party's strength, for each unit of log that it is from `last`."""
     source: str = ""
 
 
@@ -182,10 +188,12 @@ class Polling(Table):
 
 
 class Country(Table):
-    """One country's own record, as factors on the sds of all countries together."""
+    """One country's own record: factors on the sds of all countries, and what replaces theirs."""
 
     error: PositiveScale = 1.0
     walk: PositiveScale = 1.0
+    tail: Annotated[float, Field(ge=0, le=1)] | None = None
+    swing: SwingScales | None = None
 
 
 class Parameters(Table):
@@ -231,18 +239,20 @@ class Parameters(Table):
         return np.array([(side == toward) / 2 - (side == away) / 2 for side in sides])
 
     def in_country(self, country: str | None) -> Self:
-        """With the error and the walk of that country, if it has a record in `countries`.
+        """With that country's error, walk and swing, if it has a record in `countries`.
 
-        The record is kept, with factors of 1, so that it is not applied twice.
+        It is then the only one there, with factors of 1, so that none is applied twice.
         """
-        if country not in self.countries:
+        if (own := self.countries.get(country or "")) is None:
             return self
         changes = {
             f"{section}.{part}": factor * self.get(f"{section}.{part}")
-            for section, factor in self.countries[country]
+            for section, factor in (("error", own.error), ("walk", own.walk))
             for part in ("national", "similar", "race")
         }
-        return self.replace(changes | {"countries": {country: Country()}})
+        changes["error.tail"] = own.tail or self.error.tail
+        applied = {"swing": own.swing or self.swing, "countries": {country: Country()}}
+        return self.replace(changes | applied)
 
     def get(self, name: str) -> float:
         """A number by its dotted name, such as "error.national"."""

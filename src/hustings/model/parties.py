@@ -8,7 +8,8 @@ smaller party moves fewer points but more in proportion, so its strength has the
 With a smallness of 1/2, a share's sd is in proportion to sqrt(share * (1 - share)). The w of a race
 are divided by the root mean square that its top two would have if they stood alone. So two parties
 have the stated sd however they divide the vote, and a third without support changes nothing. A
-regional party goes by its share in the districts where it stands.
+regional party goes by its share in the districts where it stands, and a new party's w is
+multiplied by `new`.
 """
 
 from dataclasses import dataclass
@@ -21,7 +22,10 @@ from hustings.counting import reach
 from hustings.elections import Election
 from hustings.engine.arrays import Bools, Floats
 from hustings.model.geometry import Geometry
-from hustings.model.parameters import Parties, Similarity, Spread
+from hustings.model.parameters import Parameters, Parties, Similarity, Spread
+
+# The record is of forecasts up to a year out.
+LONGEST_LEVELLING = 400
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,35 @@ def same_bloc(election: Election) -> Bools:
     return np.array([[bloc is not None and bloc == other for other in blocs] for bloc in blocs])
 
 
+def is_new(election: Election) -> Bools:
+    """(parties,) those without a last share, in a file that gives the others'."""
+    lacking = [side for side, party in election.parties.items() if not party.last]
+    return np.isin(election.sides, lacking) & (len(election.parties) - len(lacking) > 1)
+
+
+def surprises(election: Election, levels: Floats) -> Floats:
+    """(parties,) how far in logs the nation's `levels` are from the last shares, where given.
+
+    A last share says little of a party that has since grown fiftyfold. Widening its prior by as
+    much makes that prior heavy-tailed, so that its pull fades as the party leaves it behind.
+    """
+    last = np.array([getattr(election.parties.get(s), "last", None) or 0 for s in election.sides])
+    given, found = (last > 0) & (levels > 0), np.zeros_like(levels)
+    if given.any() and not election.national.prior:
+        ratios = levels[given] / last[given]
+        found[given] = np.abs(np.log(ratios * last[given].sum() / levels[given].sum()))
+    return found
+
+
+def levelling(levels: Floats, days: Floats | float, parameters: Parameters) -> Floats:
+    """(races, parties) the expected change of strengths in so many ordinary `days`.
+
+    Large parties tend to fall before a vote, and small ones to rise.
+    """
+    part = parameters.walk.levelling * np.sqrt(np.minimum(days, LONGEST_LEVELLING) / 100)
+    return np.asarray(-part * np.log(levels + parameters.parties.floor))
+
+
 def party_scales(levels: Floats, fitted: Parties, stands: Floats | float = 1.0) -> Floats:
     """(races, parties) the w of each, from its share of that part of the vote where it `stands`."""
 
@@ -128,6 +161,7 @@ def party_loadings(
     ballots, count = geometry.ballots, len(election.sides)
     stands = reach(election) if ballots.nation == 1 else {}
     scales = party_scales(levels, fitted, np.array([stands.get(s, 1.0) for s in election.sides]))
+    scales *= fitted.new ** is_new(election)
     scales[ballots.is_duel[:, None] | ~(ballots.running & sized)] = 1.0
     loadings = strength_loadings(levels, scales, same_bloc(election), fitted)
 

@@ -29,6 +29,7 @@ from hustings.model.ballots import Ballots
 from hustings.model.geometry import Geometry
 from hustings.model.observations import Observations
 from hustings.model.parameters import Parameters
+from hustings.model.parties import levelling
 from hustings.model.priors import Priors, priors_for
 from hustings.model.sample import Sample, sample_of
 
@@ -107,7 +108,7 @@ class Posterior:
 
     @cached_property
     def centring(self) -> Floats:
-        """What keeps doubt about a small party from raising its expected share.
+        """The `levelling` of a crowded race, and what keeps doubt from raising a small share.
 
         A log share of variance v has a mean share exp(v / 2) times its median. So each party's
         strength is lowered by half of what its variance has over those of its race's top two.
@@ -122,7 +123,9 @@ class Posterior:
         variance[race, party] = rows.multiply(rows @ covariance).sum(axis=1)
         in_top_two = levels >= np.sort(levels, axis=1)[:, -2:-1]
         excess = np.maximum(variance - (variance * in_top_two).max(axis=1, keepdims=True), 0)
-        return self.priors.linear.rows(self.geometry.free_ratios(-excess / 2))
+        levelled = levelling(levels, self.days_of_drift, self.priors.parameters)
+        shift = levelled * ~ballots.is_duel[:, None] - excess / 2
+        return self.priors.linear.rows(self.geometry.free_ratios(shift))
 
     @cached_property
     @engine.one_thread()

@@ -20,6 +20,8 @@ OTHERS = {
     "error.size_slope": -0.03,
     "error.tail": 0.5,
     "walk.tail": 0.7,
+    "parties.surprise": 0.9,
+    "walk.levelling": 0.06,
     "nation.last": 0.8,
     "fundamentals.national": 0.2,
     "fundamentals.together": 0.1,
@@ -51,7 +53,7 @@ def polls(shares, days=(70, 55, 41, 40)):
 
 @pytest.mark.parametrize("election", [PARLIAMENT, bare(PARLIAMENT), DUEL])
 def test_a_trial_under_other_parameters_is_the_model_under_them(election):
-    start = START.replace({"parties.bloc": 0.7, "parties.smallness": 0.4})
+    start = START.replace({"parties.bloc": 0.7, "parties.smallness": 0.4, "parties.new": 1.5})
     parameters, table = start.replace(OTHERS), polls({key: SHARES[key] for key in election.sides})
     # Stage one is held, so it must be of the same rough shares: here the polls list everyone.
     trial = trial_of(one_race.observed_on(election, table, start, DAY), election, DAY)
@@ -68,7 +70,8 @@ def test_one_party_against_the_rest_is_as_the_draws_have_it():
     table, green = polls(SHARES), np.arange(5) == 2
     trial = trial_of(one_race.observed_on(PARLIAMENT, table, START, DAY), PARLIAMENT, DAY)
     posterior = solve(PARLIAMENT, table, START, DAY)
-    drawn = posterior.ballots.shares(posterior.opinion.draw(40_000, seed=0))[:, 0, 2]
+    free = posterior.opinion.select(posterior.geometry.free).draw(40_000, seed=0)
+    drawn = posterior.ballots.shares(posterior.geometry.completed(free))[:, 0, 2]
     levels = [0.025, 0.2, 0.5, 0.9]
     questions = [Question(green, ~green, each, 1.0) for each in logit(np.quantile(drawn, levels))]
     assert_allclose(Trials([(trial, questions)]).ranks(START), levels, atol=0.01)

@@ -12,7 +12,7 @@ LEARNERS = {"national": national_before, "primary": primaries_before}
 # Each vintage is learned from the elections before its year.
 YEARS = {
     "national": (2000, 2010, 2017, 2021, 2023, 2026),
-    "primary": (2008, 2012, 2016, 2020, 2024),
+    "primary": (2008, 2024),
 }
 
 

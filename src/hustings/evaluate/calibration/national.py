@@ -2,15 +2,18 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from hustings import engine, world
-from hustings.counting import learn_swing
+from hustings.counting import SwingScales, learn_swing
 from hustings.elections import OTHER, Election
+from hustings.errors import InputError
 from hustings.evaluate.calibration import one_race
-from hustings.evaluate.calibration.learning import Progress
+from hustings.evaluate.calibration.learning import Progress, rounded
 from hustings.evaluate.calibration.trials import Question, Trial, Trials, trial_of
 from hustings.model import Parameters, load_parameters
 from hustings.model.parameters import Country
@@ -21,12 +24,12 @@ START = "national-starting"
 HORIZONS = {1: 1.0, 30: 0.5, 120: 0.5, 365: 0.25}
 # Polls have changed, so an election counts half after this many years.
 HALF_LIFE = 25
-# Nearly half of the record is one country's states, which must not set the scales for all.
+# Two fifths of the record are one country's states, which are not national elections.
 STATE_WEIGHT = 0.25
 # Parties are scored from this share of the polls up. Smaller ones are on record only if they rose.
 LEAST_SHARE = 0.01
 # The polls' own scales are sharply known from this many elections.
-LATEST_ELECTIONS = 20
+LATEST_ELECTIONS = 10
 # The prior sds, in logs but for the slope and the weight.
 POLLING = {"polling.design_effect": 0.7, "polling.noise": 0.7, "polling.house": 0.7}
 RESULTS = {
@@ -35,12 +38,15 @@ RESULTS = {
     "error.size_slope": 0.05,
     "walk.national": 0.7,
     "walk.campaign": 0.4,
+    "walk.levelling": 0.05,
     "fundamentals.national": 0.5,
     "fundamentals.no_lean": 0.35,
     "nation.last": 0.2,
     "parties.smallness": 0.17,
     "parties.floor": 0.7,
     "parties.bloc": 0.35,
+    "parties.new": 0.35,
+    "parties.surprise": 0.5,
 }
 # How far, in logs, one country's error and walk may be from those of all. A judgement.
 COUNTRY_SD = 0.25
@@ -53,8 +59,9 @@ def national_before(day: dt.date, *, name: str, progress: Progress) -> Parameter
     progress("reading the history")
     record = [past for past in world.past_elections() if past.election.date < day]
     counted = [pair for pair in world.swing_record() if pair[0].date < day]
-    start = load_parameters(START).replace({"swing": learn_swing(counted)})
-    return learn_national(record, name=name, start=start, progress=progress)
+    if not record:
+        raise InputError("There is no earlier election to learn from. Choose a later one.")
+    return _with_swing(learn_national(record, name=name, progress=progress), counted)
 
 
 @engine.one_thread()
@@ -62,11 +69,10 @@ def learn_national(
     record: Sequence[PastElection],
     *,
     name: str,
-    start: str | Parameters = START,
     progress: Progress = lambda step: None,
 ) -> Parameters:
     """Scales for all countries together, and each one's factors on them. `record` is by date."""
-    start, latest = load_parameters(start), record[-1].election.date
+    start, latest = load_parameters(START), record[-1].election.date
     progress("pollsters")
     recent = [past for past in record if past.level != "state"][-LATEST_ELECTIONS:]
     observed = [
@@ -78,7 +84,11 @@ def learn_national(
     parameters = one_race.with_values(start, found)
 
     progress("error, walk and fundamentals")
-    asked = [(past, each) for past in record for each in _asked(past, parameters, latest)]
+    asked = [
+        (past, (trial, _questions(past, trial, weight * importance)))
+        for past, weight in zip(record, _weights(record), strict=True)
+        for trial, importance in _trials(past)
+    ]
     trials = Trials([each for _, each in asked])
     found |= one_race.fit_results(trials, parameters, one_race.priors_around(start, RESULTS))
     parameters = one_race.with_values(parameters, found)
@@ -91,8 +101,10 @@ def learn_national(
     for past in record:
         years[past.series].append(past.election.date.year)
     countries = {code: _country(by_country[code], parameters) for code in sorted(by_country)}
+    # Doubt about a country's factor is one more unknown scale, and is greatest without a record.
+    tail = float(np.hypot(parameters.error.tail, COUNTRY_SD))
     return one_race.finished(
-        parameters.replace({"countries": countries}),
+        parameters.replace({"countries": countries, "error.tail": tail}),
         found,
         name=name,
         known=latest + one_race.COUNTED,
@@ -101,22 +113,36 @@ def learn_national(
 
 
 def bare(election: Election) -> Election:
-    """As a user might write it, with no last result and no blocs."""
+    """As a user might write it, with no last result, no blocs and no country."""
     blank = {"last": None, "bloc": None}
     parties = {key: party.model_copy(update=blank) for key, party in election.parties.items()}
-    return election.model_copy(update={"parties": parties})
+    return election.model_copy(update={"parties": parties, "country": None})
 
 
-def _asked(past: PastElection, parameters: Parameters, latest: dt.date) -> Iterator[Asked]:
-    """The election's forecast at each horizon, both as it is on record and bare."""
-    weight = 0.5 ** ((latest - past.election.date).days / 365 / HALF_LIFE)
-    weight *= STATE_WEIGHT if past.level == "state" else 1.0
+def _weights(record: Sequence[PastElection]) -> list[float]:
+    """Recent elections count most, and a country's n of them as the root of n."""
+    latest = record[-1].election.date
+    ages = pd.Series([(latest - past.election.date).days / 365 for past in record])
+    is_state = pd.Series([past.level == "state" for past in record])
+    weights = 0.5 ** (ages / HALF_LIFE) * np.where(is_state, STATE_WEIGHT, 1.0)
+    totals = weights.groupby([pd.Series([p.country for p in record]), is_state]).transform("sum")
+    shared = weights / np.sqrt(totals.clip(lower=1))
+    return list(shared * weights.sum() / shared.sum())
+
+
+@cache
+def _trials(past: PastElection) -> list[tuple[Trial, float]]:
+    """The election's forecast at each horizon, as it is on record and bare, and its importance.
+
+    The polls' evidence changes little with their scales, so all vintages share that of `START`.
+    """
+    start, trials = load_parameters(START), []
     for days, importance in HORIZONS.items():
         day = past.election.date - dt.timedelta(days=days)
-        if observed := one_race.observed_on(past.election, past.polls, parameters, day):
-            for election in (past.election, bare(past.election)):
-                trial = trial_of(observed, election, day)
-                yield trial, _questions(past, trial, weight * importance / 2)
+        if observed := one_race.observed_on(past.election, past.polls, start, day):
+            forms = past.election, bare(past.election)
+            trials += [(trial_of(observed, form, day), importance / 2) for form in forms]
+    return trials
 
 
 def _questions(past: PastElection, trial: Trial, weight: float) -> list[Question]:
@@ -134,9 +160,25 @@ def _questions(past: PastElection, trial: Trial, weight: float) -> list[Question
 
 
 def _country(asked: Sequence[Asked], pooled: Parameters) -> Country:
-    names = {"error": "error.national", "walk": "walk.national"}
-    priors = one_race.priors_around(pooled, dict.fromkeys(names.values(), COUNTRY_SD))
+    names = "error.national", "walk.national"
+    priors = one_race.priors_around(pooled, dict.fromkeys(names, COUNTRY_SD))
     found = one_race.fit_results(Trials(asked), pooled, priors)
-    return Country(
-        **{key: round(found[name].value / pooled.get(name), 2) for key, name in names.items()}
-    )
+    error, walk = (round(found[name].value / pooled.get(name), 2) for name in names)
+    tail = round(float(np.hypot(pooled.error.tail, found["error.national"].sd)), 2)
+    return Country(error=error, walk=walk, tail=tail)
+
+
+def _with_swing(
+    parameters: Parameters, counted: Sequence[tuple[Election, pd.DataFrame]]
+) -> Parameters:
+    """With the districts' noise. In a country's own, that of all counts as one more election."""
+    pooled, countries = learn_swing(counted), dict(parameters.countries)
+    for code, country in parameters.countries.items():
+        if own := [pair for pair in counted if pair[0].country == code]:
+            drawn = {
+                key: (len(own) * value + getattr(pooled, key)) / (len(own) + 1)
+                for key, value in learn_swing(own, default=pooled)
+            }
+            countries[code] = country.model_copy(update={"swing": SwingScales(**drawn)})
+    changed = parameters.replace({"swing": pooled, "countries": countries})
+    return Parameters.model_validate(rounded(changed.model_dump()))

@@ -9,12 +9,14 @@ import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hustings.elections import Election
+from hustings.engine.arrays import Floats
 from hustings.evaluate.calibration import likelihoods
 from hustings.evaluate.calibration.learning import rounded
-from hustings.evaluate.calibration.search import Belief, maximise
+from hustings.evaluate.calibration.search import REACH, Belief, maximise
 from hustings.evaluate.calibration.trials import Trials
 from hustings.model import Parameters
 from hustings.model.observations import Observations
@@ -24,6 +26,8 @@ from hustings.model.posterior import observe
 LATEST_POLLS = 60
 # The shares of the vote are known this long after it.
 COUNTED = dt.timedelta(days=30)
+# The search ends when its next step would be about a fifth of a standard error.
+MAX_STEPS, NUDGE, TOLERANCE = 20, 1e-4, 0.04
 # One race cannot tell these from the part that each follows, so their ratio is a judgement.
 FOLLOWS = {
     "error.race": "error.national",
@@ -42,7 +46,7 @@ def observed_on(
 
 def priors_around(start: Parameters, sds: Mapping[str, float]) -> dict[str, Belief]:
     """Each prior is normal for a slope or a weight, and log-normal for anything else."""
-    effects = ("error.size_slope", "nation.last")
+    effects = ("error.size_slope", "walk.levelling", "nation.last")
     return {
         name: Belief("effect" if name in effects else "scale", start.get(name), sd)
         for name, sd in sds.items()
@@ -79,12 +83,38 @@ def fit_polls(
 def fit_results(
     trials: Trials, parameters: Parameters, priors: Mapping[str, Belief]
 ) -> dict[str, Belief]:
-    """By the weighted log score of the trials' answers."""
-    return maximise(
-        lambda trial: float(trials.log_scores(following(trial, parameters)).sum()),
-        parameters,
-        priors,
-    )
+    """By the weighted log score of the trials' answers, with each prior's mode and Laplace sd.
+
+    The outer products of the answers' gradients stand for the curvature (Berndt, Hall, Hall and
+    Hausman, 1974), which takes a fifth of the evaluations that `maximise` would.
+    """
+
+    def scores(sds: Floats) -> Floats:
+        values = {
+            name: prior.moved(z) for (name, prior), z in zip(priors.items(), sds, strict=True)
+        }
+        return trials.log_scores(following(parameters.replace(values), parameters))
+
+    weights, units = trials.weights, np.eye(len(priors))
+    point = np.zeros(len(priors))
+    here = scores(point)
+    for _ in range(MAX_STEPS):
+        slopes = np.array([scores(point + NUDGE * unit) - here for unit in units]) / NUDGE
+        precision, rise = slopes * weights @ slopes.T + units, slopes @ weights - point
+        step = np.linalg.solve(precision, rise)
+        if step @ rise < TOLERANCE:
+            break
+        for size in 0.5 ** np.arange(MAX_STEPS):
+            ahead = np.clip(point + size * step, -REACH, REACH)
+            there = scores(ahead)
+            if weights @ (there - here) > (ahead @ ahead - point @ point) / 2:
+                break
+        point, here = ahead, there
+    spreads = np.sqrt(np.linalg.inv(precision).diagonal())
+    return {
+        name: Belief(prior.kind, prior.moved(z), prior.sd * float(spread))
+        for (name, prior), z, spread in zip(priors.items(), point, spreads, strict=True)
+    }
 
 
 def finished(

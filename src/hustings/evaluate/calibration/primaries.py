@@ -21,6 +21,7 @@ import pandas as pd
 from hustings import catalogue, engine
 from hustings.elections import Election
 from hustings.elections.schema import ONLY_RACE
+from hustings.errors import InputError
 from hustings.evaluate.calibration import one_race
 from hustings.evaluate.calibration.learning import Progress
 from hustings.evaluate.calibration.search import Belief
@@ -45,6 +46,7 @@ RESULTS = {
     "error.tail": 0.25,
     "walk.campaign": 0.4,
     "polling.undecided": 0.4,
+    "parties.smallness": 0.17,
 }
 
 
@@ -90,6 +92,8 @@ def primaries_before(day: dt.date, *, name: str, progress: Progress) -> Paramete
     """From the public record of the primaries held before `day`."""
     progress("reading the history")
     record = [primary for primary in past_primaries() if primary.date < day]
+    if not record:
+        raise InputError("There is no earlier primary to learn from. Choose a later one.")
     return learn_primaries(record, name=name, early=day > EARLY_POLLS_KNOWN, progress=progress)
 
 

@@ -4,7 +4,7 @@ Solving each again would take minutes for one trial of the parameters. So stage 
 evidence, is held as it was found, and stage two of `model.posterior` is done on stacked arrays. In
 one race without a lean, every covariance is a multiple of the parties' own:
 
-    opinion = f² P + newcomers,    error = e² P,    drift = days w² P
+    opinion = f² P + newcomers and surprises,    error = e² P,    drift = days w² P
 
 What is scored is the log-ratio of the votes of two sets of parties, such as one against all others.
 """
@@ -22,7 +22,14 @@ from hustings.elections import Election
 from hustings.engine.arrays import Bools, Floats
 from hustings.model import Parameters
 from hustings.model.observations import Observations
-from hustings.model.parties import party_scales, same_bloc, strength_loadings
+from hustings.model.parties import (
+    is_new,
+    levelling,
+    party_scales,
+    same_bloc,
+    strength_loadings,
+    surprises,
+)
 from hustings.model.priors import USUAL_UNDECIDED, priors_for
 
 # These leave only the newcomers' part of the prior, and the last result at its full weight.
@@ -30,6 +37,7 @@ BARE_PRIOR = {
     **{f"fundamentals.{key}": 0.0 for key in ("national", "similar", "together", "no_lean")},
     "fundamentals.race": 1e-4,
     "nation.last": 1.0,
+    "parties.surprise": 0.0,
 }
 
 
@@ -41,10 +49,12 @@ class Trial:
         precision, vector: (parties, parties) and (parties,), the evidence about the strengths.
         levels: (parties,) the rough shares.
         scaled: (parties,) whether its scale follows its size.
+        new: (parties,) whether it is a new party.
         together: (parties, parties) whether two are in one bloc.
         known: (parties,) false for a newcomer.
         strengths: (parties,) as expected. A newcomer's is against all the known parties together.
         newcomers: (parties, parties) the prior covariance that newcomers add.
+        surprises: (parties,) how far each is from its last share.
         has_last: Whether the election file gives the last result.
         undecided: The square of the undecided share, less that of the usual one.
         horizon: Days from the latest poll to the vote.
@@ -54,10 +64,12 @@ class Trial:
     vector: Floats
     levels: Floats
     scaled: Bools
+    new: Bools
     together: Bools
     known: Bools
     strengths: Floats
     newcomers: Floats
+    surprises: Floats
     has_last: Bools
     undecided: Floats
     horizon: Floats
@@ -75,10 +87,12 @@ def trial_of(observed: Observations, election: Election, as_of: dt.date) -> Tria
         vector=ratios.T @ evidence.vector[:size],
         levels=priors.parties.levels[0],
         scaled=(known | np.isfinite(observed.sample.recent[0])) & (size > 1),
+        new=is_new(election),
         together=same_bloc(election),
         known=known,
         strengths=strengths - ~known * logsumexp(strengths[known]),
         newcomers=np.pad(priors.covariance[:size, :size], (0, 1)),
+        surprises=surprises(election, priors.parties.levels[1]),
         has_last=np.array(sum(bool(party.last) for party in election.parties.values()) > 1),
         undecided=np.maximum(priors.undecided[0] ** 2 - USUAL_UNDECIDED**2, 0),
         horizon=np.array(observed.sample.horizon),
@@ -107,28 +121,33 @@ class Trials:
         self.answers = np.array([question.answer for question in questions])
         self.weights = np.array([question.weight for question in questions])
         self._stacks = []
-        for places in by_size.values():
+        for size, places in by_size.items():
             parts = ([getattr(asked[at][0], part.name) for at in places] for part in fields(Trial))
             own = np.flatnonzero(np.isin(self.trial, places))
-            sets = np.array([[questions[at].one, questions[at].other] for at in own])
             rows = np.searchsorted(places, self.trial[own])
-            self._stacks.append((Trial(*map(np.array, parts)), own, rows, sets.swapaxes(0, 1)))
+            columns = np.arange(len(rows)) - np.searchsorted(rows, rows)
+            # Trials with fewer questions are filled up with that of everyone against everyone.
+            sets = np.ones((2, len(places), columns.max(initial=0) + 1, size), bool)
+            for at, row, column in zip(own, rows, columns, strict=True):
+                sets[:, row, column] = questions[at].one, questions[at].other
+            self._stacks.append((Trial(*map(np.array, parts)), own, (rows, columns), sets))
 
     def predictions(self, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
         """The weights, means and sds of a normal mixture, each (components, questions)."""
         count = len(engine.scale_mixture(parameters.error.tail)[0])
         weights, means, variances = np.zeros((3, count, len(self.answers)))
-        for stack, own, rows, sets in self._stacks:
+        for stack, own, (rows, columns), sets in self._stacks:
             chances, mean, covariance = opinion(stack, parameters)
             weights[:, own] = chances[:, rows]
-            means[:, own], variances[:, own] = _log_ratio(mean[:, rows], covariance[:, rows], sets)
+            moments = np.array(_log_ratio(mean, covariance, sets))
+            means[:, own], variances[:, own] = moments[..., rows, columns]
         return weights, means, np.sqrt(variances)
 
     def log_scores(self, parameters: Parameters) -> Floats:
-        """The log density of each answer, times its weight."""
+        """The log density of each answer."""
         weights, means, sds = self.predictions(parameters)
         logs = -(((self.answers - means) / sds) ** 2) / 2 - np.log(sds)
-        return np.asarray(self.weights * logsumexp(logs, axis=0, b=weights))
+        return np.asarray(logsumexp(logs, axis=0, b=weights))
 
     def ranks(self, parameters: Parameters) -> Floats:
         """The chance that was given to anything less than each answer."""
@@ -140,7 +159,8 @@ def opinion(stack: Trial, parameters: Parameters) -> tuple[Floats, Floats, Float
     """Election-day strengths: weights, means and covariances, each (components, trials, ...)."""
     fitted, error, walk = parameters.fundamentals, parameters.error, parameters.walk
     levels, size = stack.levels, stack.levels.shape[1]
-    scales = np.where(stack.scaled, party_scales(levels, parameters.parties), 1.0)
+    scales = party_scales(levels, parameters.parties) * parameters.parties.new**stack.new
+    scales = np.where(stack.scaled, scales, 1.0)
     loadings = strength_loadings(levels, scales, stack.together, parameters.parties)
     parties = loadings @ loadings.swapaxes(1, 2)
 
@@ -150,6 +170,7 @@ def opinion(stack: Trial, parameters: Parameters) -> tuple[Floats, Floats, Float
     step = walk.variance + (tails[:, None] ** (2 * walk.tail) - 1) * walk.national**2
     missed = missed + step * walk.elapsed(stack.horizon)
     prior = before[:, None, None] * parties + stack.newcomers
+    prior += (parameters.parties.surprise * stack.surprises[:, None]) ** 2 * np.eye(size)
     target = prior + missed[..., None, None] * parties
 
     last = parameters.nation.last * stack.strengths
@@ -166,6 +187,7 @@ def opinion(stack: Trial, parameters: Parameters) -> tuple[Floats, Floats, Float
     late = parameters.polling.undecided**2 * stack.undecided
     covariance = prior - prior @ inverse @ stack.precision @ prior + late[:, None, None] * parties
     centring = _centring(levels, np.tensordot(prior_weights, covariance, axes=1))
+    centring += levelling(levels, walk.elapsed(stack.horizon)[:, None], parameters) * (size > 2)
     return weights / weights.sum(axis=0), mean + centring + _times(prior, pull), covariance
 
 
@@ -180,13 +202,13 @@ def _centring(levels: Floats, covariance: Floats) -> Floats:
 
 def _log_ratio(mean: Floats, covariance: Floats, sets: Bools) -> tuple[Floats, Floats]:
     """The mean, to second order, and the variance of the log-ratio of two `sets`' votes."""
-    odds = np.exp(mean) * sets[:, None]
-    totals = odds.sum(axis=-1)
+    odds = np.exp(mean)[:, :, None] * sets[:, None]
+    totals = odds @ np.ones(odds.shape[-1])
     slopes = odds / totals[..., None]
-    spread = _times(covariance, slopes)
-    curve = (slopes * (np.diagonal(covariance, axis1=-2, axis2=-1) - spread)).sum(axis=-1)
-    one, other = np.log(totals) + curve / 2
-    return one - other, ((slopes[0] - slopes[1]) * (spread[0] - spread[1])).sum(axis=-1)
+    spread = slopes @ covariance
+    own = np.diagonal(covariance, axis1=-2, axis2=-1)[:, :, None]
+    one, other = np.log(totals) + np.einsum("...i,...i->...", slopes, own - spread) / 2
+    return one - other, np.einsum("...i,...i->...", slopes[0] - slopes[1], spread[0] - spread[1])
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:
