@@ -73,6 +73,8 @@ def test_equals_a_dense_solve(count, width, grouping):
     np.testing.assert_allclose(posterior, prior - gain @ design @ prior, **close)
     outside = stats.multivariate_normal(design @ mean, total).logpdf(values.ravel())
     assert update.log_likelihood == pytest.approx(outside, abs=1e-8)
+    for found, columns in zip(fit.weighted(), (design, values.ravel()), strict=True):
+        np.testing.assert_allclose(found, np.linalg.solve(nuisance, columns), **close)
 
     queries = random_terms(rng, rng.integers(RACES, size=30), rng.uniform(0, 70, 30), width, scales)
     del queries["mood"]

@@ -1,4 +1,4 @@
-"""Array types, and two LAPACK calls without SciPy's checks, which cost more than small solves."""
+"""Array types, and LAPACK calls without SciPy's checks, which cost more than small solves."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ Bools = NDArray[np.bool_]
 
 
 def cholesky(matrix: Floats) -> Floats:
-    """The lower factor of a C-ordered matrix, from its lower triangle, which is overwritten."""
-    upper, failed = lapack.dpotrf(matrix.T, lower=False, overwrite_a=True)
+    """The lower factor of a C-ordered matrix, in place of its lower triangle. The rest is junk."""
+    upper, failed = lapack.dpotrf(matrix.T, lower=False, overwrite_a=True, clean=False)
     if failed:
         raise np.linalg.LinAlgError("The covariance is not positive definite.")
     return np.asarray(upper.T)
@@ -24,3 +24,27 @@ def forward(factor: Floats, columns: Floats) -> Floats:
     if columns.size == 0:
         return columns
     return np.asarray(blas.dtrsm(1.0, factor.T, columns.T, side=1).T)
+
+
+def backward(factor: Floats, columns: Floats) -> Floats:
+    """`inverse(factor.T) @ columns`, for a lower triangular `factor`."""
+    if columns.size == 0:
+        return columns
+    return np.asarray(blas.dtrsm(1.0, factor.T, columns.T, side=1, trans_a=1).T)
+
+
+def ranked(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct `keys` in order, and each key's place among them. None may be negative.
+
+    >>> ranked(np.array([7, 2, 7]))
+    (array([2, 7]), array([1, 0, 1]))
+    """
+    span = int(keys.max(initial=0)) + 1
+    # Marking them off is quicker than sorting, unless they are far apart.
+    if span > 50 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    marked, place = np.zeros(span, bool), np.empty(span, np.intp)
+    marked[keys] = True
+    distinct = np.flatnonzero(marked)
+    place[distinct] = np.arange(len(distinct))
+    return distinct, place[keys]

@@ -1,16 +1,22 @@
-"""Stage one: integrate the terms out of the observations, in time linear in their number."""
+"""Stage one: integrate the terms out of the observations, in time linear in their number.
+
+With the noise made standard, the rows have the covariance K + B inverse(P) B', where K holds the
+noise and each group's own processes, B is the loadings on the border's latents, and P is their
+prior precision. The filters apply inverse(K), and one Cholesky factor of P + B' inverse(K) B does
+the rest.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg, sparse
+from scipy import sparse
 
-from hustings.engine.arrays import Floats, Ints, cholesky, forward
+from hustings.engine.arrays import Floats, Ints, backward, cholesky, forward, ranked
 from hustings.engine.evidence import Evidence
-from hustings.engine.layout import Group, Layout, dense_rows
+from hustings.engine.layout import Group, Layout
 from hustings.engine.terms import Loadings, Term, compressed
 from hustings.engine.threads import one_thread
 
@@ -39,10 +45,25 @@ class Fit:
 
     evidence: Evidence
     _names: tuple[str, ...]
+    _whitener: sparse.csr_array
     _layout: Layout
     _groups: list[Group]
     _factor: Floats
     _cross: Floats
+
+    @one_thread()
+    def weighted(self) -> tuple[Floats, Floats]:
+        """The design (rows, targets) and the values (rows,), each times the rows' precision.
+
+        That is the inverse of the covariance of the terms and noise together. So a row of the first
+        is the evidence that a row of observations gives for each unit of its value.
+        """
+        border, size = self._layout.border, self._layout.size
+        solved = border @ np.vstack([-self._coefficients, np.eye(border.shape[1] - size)])
+        for group in self._groups:
+            solved[group.rows] = group.filter.solve(solved[group.rows])
+        solved = self._whitener.T @ solved
+        return solved[:, :-1], solved[:, -1]
 
     @one_thread()
     def smooth(self, queries: Mapping[str, Term]) -> Smoothed:
@@ -66,29 +87,28 @@ class Fit:
     @cached_property
     def _coefficients(self) -> Floats:
         """The regression of the targets' and the values' columns on the border's latents."""
-        return np.asarray(linalg.solve_triangular(self._factor.T, self._cross, check_finite=False))
+        return backward(self._factor, self._cross)
 
     def _smooth(self, queries: dict[int, Term]) -> tuple[Floats, Floats, Floats]:
         layout, count = self._layout, len(next(iter(queries.values())).time)
         weights, variance = np.zeros((layout.border.shape[1], count)), np.zeros(count)
-        starts = np.cumsum([0, *(len(latents.time) for latents in layout.latents)])
+        latents, starts = layout.latents, np.searchsorted(layout.latents.process, layout.offsets)
         for index, query in queries.items():
             variance += query.loadings.power(2).sum(axis=1) * query.variance(query.time)
-            latents = layout.latents[index]
-            cross = query.loadings[:, latents.process].T.toarray()
-            cross *= query.kernel(latents.time, query.time)
-            diagonal, beside = (part[:, None] for part in latents.precision)
-            slopes = diagonal * cross
+            own = slice(starts[index], starts[index + 1])
+            cross = query.loadings[:, latents.process[own] - layout.offsets[index]].T.toarray("C")
+            cross *= query.kernel(latents.time[own], query.time)
+            diagonal, beside = (part[own, None] for part in latents.precision)
+            slopes = np.multiply(diagonal, cross, out=weights[own])
             slopes[1:] += beside[1:] * cross[:-1]
             slopes[:-1] += beside[1:] * cross[1:]
-            weights[starts[index] : starts[index + 1]] = slopes
-            variance -= (slopes * cross).sum(axis=0)
+            variance -= np.einsum("lq,lq->q", slopes, cross)
         by_process = {index: query.loadings.T.tocsr() for index, query in queries.items()}
-        for group in self._groups:
+        for place, group in enumerate(self._groups):
             asked, cross = self._within(group, queries, by_process)
             if len(asked):
                 white = group.filter.whiten(cross)
-                border = group.filter.whiten(dense_rows(layout.border, group.rows)[0])
+                border = group.filter.whiten(layout.borders[place][0])
                 weights[np.ix_(group.columns, asked)] -= border.T @ white
                 variance[asked] -= (white**2).sum(axis=0)
         on_latents = weights[: layout.size]
@@ -103,12 +123,13 @@ class Fit:
         layout, parts = self._layout, []
         for index, query in queries.items():
             first, last = layout.offsets[index : index + 2]
-            states = group.states[(group.states >= first) & (group.states < last)] - first
-            if np.diff(by_process[index].indptr)[states].any():
-                theirs, asked = dense_rows(by_process[index][states], slice(0, len(states)))
-                seen = layout.terms[index].rows(group.rows)
-                overlap = seen.loadings[:, states] @ theirs
-                parts.append((asked, overlap * query.kernel(seen.time, query.time[asked])))
+            states = group.states[(group.states >= first) & (group.states < last)]
+            if np.diff(by_process[index].indptr)[states - first].any():
+                theirs = by_process[index][states - first]
+                asked = ranked(theirs.indices)[0]
+                overlap = layout.loadings[group.rows][:, states] @ theirs[:, asked].toarray()
+                kernel = query.kernel(layout.times[index, group.rows], query.time[asked])
+                parts.append((asked, overlap * kernel))
         everyone = np.unique(np.concatenate([np.zeros(0, int), *(asked for asked, _ in parts)]))
         cross = np.zeros((group.rows.stop - group.rows.start, len(everyone)))
         for asked, covariance in parts:
@@ -143,18 +164,16 @@ def integrate(
     width = 1 if values.ndim == 1 else values.shape[1]
     labels = np.zeros(len(values), int) if groups is None else np.maximum(groups, -1)
     labels = np.repeat(labels, width)
-    order = np.lexsort([*(term.time for term in terms.values()), labels])
-    whitener, log_determinant = _whitener(noise.reshape(-1, width, width), order)
-    white = [
-        replace(term, loadings=whitener @ term.loadings, time=term.time[order])
-        for term in terms.values()
-    ]
-    labels = labels[order]
+    times = np.array([term.time for term in terms.values()]).reshape(len(terms), len(labels))
+    order = np.lexsort([*times[times.any(axis=1)], labels])
+    labels, times = labels[order], times[:, order]
     same_filter = (np.diff(labels) == 0) & (labels[1:] >= 0)
-    if any((np.diff(term.time)[same_filter] < 0).any() for term in white):
+    if ((np.diff(times) < 0) & same_filter).any():
         raise ValueError("The terms' times put the observations in different orders.")
-    fixed = sparse.hstack([compressed(design), compressed(values.reshape(-1, 1))], format="csr")
-    layout = Layout(white, whitener @ fixed, labels)
+    whitener, log_determinant = _whitener(noise.reshape(-1, width, width), order)
+    fixed = [compressed(design), compressed(values.reshape(-1, 1))]
+    loadings = sparse.hstack([*(term.loadings for term in terms.values()), *fixed], format="csr")
+    layout = Layout(list(terms.values()), whitener @ loadings, times, labels)
 
     loose = layout.border[: layout.loose]
     gram = (loose.T.tocsr() @ loose).toarray()
@@ -162,26 +181,22 @@ def integrate(
     for group, border in layout.groups():
         innovations = group.filter.whiten(border)
         cells = (group.columns[:, None] * len(gram) + group.columns).ravel()
-        gram.ravel()[cells] += (innovations.T @ innovations).ravel()
+        np.add.at(gram.ravel(), cells, (innovations.T @ innovations).ravel())
         log_determinant += group.filter.log_determinant
         filtered.append(group)
 
-    size, start = layout.size, 0
+    size, index = layout.size, np.arange(layout.size)
+    diagonal, beside = layout.latents.precision
     precision = gram[:size, :size].copy()
-    for latents in layout.latents:
-        index = start + np.arange(len(latents.time))
-        diagonal, beside = latents.precision
-        precision[index, index] += diagonal
-        precision[index[1:], index[:-1]] += beside[1:]
-        log_determinant += latents.log_determinant
-        start += len(index)
+    precision[index, index] += diagonal
+    precision[index[1:], index[:-1]] += beside[1:]
     factor = cholesky(precision)
-    log_determinant += 2 * float(np.log(factor.diagonal()).sum())
+    log_determinant += layout.latents.log_determinant + 2 * float(np.log(factor.diagonal()).sum())
     cross = forward(factor, gram[:size, size:])
     rest = gram[size:, size:] - cross.T @ cross
     constant = -(values.size * np.log(2 * np.pi) + log_determinant + rest[-1, -1]) / 2
     evidence = Evidence(rest[:-1, :-1], rest[:-1, -1], float(constant))
-    return Fit(evidence, tuple(terms), layout, filtered, factor, cross)
+    return Fit(evidence, tuple(terms), whitener, layout, filtered, factor, cross)
 
 
 def _whitener(noise: Floats, order: Ints) -> tuple[sparse.csr_array, float]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hustings.engine.arrays import Floats, cholesky, forward
+from hustings.engine.arrays import Floats, backward, cholesky, forward
 
 BATCH = 96
 # Within a batch the decay is split into two exponentials, which must not overflow.
@@ -79,6 +79,20 @@ class Filter:
                 if step.fade.size:
                     met[: len(step.fade)] *= step.fade
         return white
+
+    def solve(self, columns: Floats) -> Floats:
+        """The inverse covariance times each column: `whiten`, and then its transpose, backward."""
+        solved = self.whiten(columns)
+        state = np.zeros((self._states, columns.shape[1]))
+        for step in reversed(self._steps):
+            met = state[: step.later.shape[1]]
+            if step is not self._steps[-1]:
+                if step.fade.size:
+                    met[: len(step.fade)] *= step.fade
+                solved[step.rows] -= step.gain @ met
+            solved[step.rows] = backward(step.factor, solved[step.rows])
+            met += step.later.T @ solved[step.rows]
+        return solved
 
 
 def _boundaries(count: int, clock: Floats) -> list[int]:

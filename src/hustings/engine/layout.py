@@ -7,19 +7,18 @@ latent variable for each time at which it is seen, with a tridiagonal prior prec
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from hustings.engine.arrays import Floats, Ints
+from hustings.engine.arrays import Floats, Ints, ranked
 from hustings.engine.kalman import Filter
 from hustings.engine.terms import Term
 
 LOOSE = -1
 # The most entries of any one dense array, which keeps a fit within about 3 GB.
 MAX_ENTRIES = 64_000_000
-Entries = tuple[Ints, Ints, Floats]
 
 
 class TooLargeError(ValueError):
@@ -33,26 +32,31 @@ def _check_size(rows: int, columns: int) -> None:
 
 @dataclass(frozen=True)
 class Latents:
-    """One term's variables in the border, ordered by process and then time."""
+    """The border's variables, in order of process and then time.
 
-    term: Term
+    Attributes:
+        variance: Under the prior.
+        rate: How fast its process decays.
+    """
+
     process: Ints
     time: Floats
+    variance: Floats
+    rate: Floats
 
     @cached_property
     def _steps(self) -> tuple[Floats, Floats]:
         """Each variable's slope on the one before it, and its variance given that one."""
         follows = np.diff(self.process, prepend=-1) == 0
         gap = np.where(follows, np.diff(self.time, prepend=0.0), 0.0)
-        slope = follows * np.exp(-self.term.rate * gap)
-        variance = self.term.variance(self.time)
-        return slope, variance - slope**2 * np.roll(variance, 1)
+        slope = follows * np.exp(-self.rate * gap)
+        return slope, self.variance - slope**2 * np.roll(self.variance, 1)
 
     @property
     def log_determinant(self) -> float:
         return float(np.log(self._steps[1]).sum())
 
-    @property
+    @cached_property
     def precision(self) -> tuple[Floats, Floats]:
         """The prior precision's diagonal, and the entries to the left of it (the first is 0)."""
         slope, variance = self._steps
@@ -61,7 +65,7 @@ class Latents:
 
 @dataclass(frozen=True)
 class Group:
-    """Rows that share a filter, with the border's columns that they touch."""
+    """Rows that share a filter, with its processes and the border's columns that they touch."""
 
     rows: slice
     states: Ints
@@ -69,90 +73,124 @@ class Group:
     columns: Ints
 
 
-class Layout:
-    """Terms split between filters and the border. Rows come whitened, by group and then time."""
+class Blocks:
+    """Each group's rows of a sparse matrix as a dense array, without its empty columns."""
 
-    def __init__(self, terms: Sequence[Term], fixed: sparse.csr_array, groups: Ints) -> None:
-        self.terms, self._groups = terms, groups
+    def __init__(self, matrix: sparse.csr_array, edges: Ints) -> None:
+        count, width = len(edges) - 1, matrix.shape[1]
+        starts = matrix.indptr[edges[0] :]
+        entries = slice(starts[0], None)
+        row = np.repeat(np.arange(edges[0], edges[-1]), np.diff(starts))
+        self._entries = matrix.indptr[edges] - starts[0]
+        group = np.repeat(np.arange(count), np.diff(self._entries))
+        keys, place = ranked(group * width + matrix.indices[entries])
+        self._firsts = np.searchsorted(keys, np.arange(count + 1) * width)
+        self._columns, self._heights = keys % max(width, 1), np.diff(edges)
+        widths = np.diff(self._firsts)
+        self._cells = row * widths[group] + place - (edges[:-1] * widths + self._firsts[:-1])[group]
+        self._values = matrix.data[entries]
+
+    def __getitem__(self, group: int) -> tuple[Floats, Ints]:
+        """The array, and the columns kept."""
+        columns = self._columns[self._firsts[group] : self._firsts[group + 1]]
+        entries = slice(self._entries[group], self._entries[group + 1])
+        _check_size(self._heights[group], len(columns))
+        dense = np.zeros((self._heights[group], len(columns)))
+        dense.ravel()[self._cells[entries]] = self._values[entries]
+        return dense, columns
+
+
+class Layout:
+    """Terms split between filters and the border. Rows come whitened, by group and then time.
+
+    Args:
+        terms: Of which only the kinds and widths are used.
+        loadings: (rows, processes) those of all the terms side by side, and then the fixed columns.
+        times: (terms, rows).
+        groups: (rows,) labels in order, with `LOOSE` first.
+
+    Attributes:
+        border: (rows, latents and then the fixed columns).
+        offsets: Where each term's processes begin, and the last one's end.
+        loose: The number of rows without a filter.
+    """
+
+    def __init__(
+        self, terms: Sequence[Term], loadings: sparse.csr_array, times: Floats, groups: Ints
+    ) -> None:
+        self.loadings, self.times = loadings, times
         self.offsets = np.cumsum([0, *(term.loadings.shape[1] for term in terms)])
-        self.latents: list[Latents] = []
-        local: list[Entries] = []
-        shared: list[Entries] = []
-        self.size = 0
-        for term, offset in zip(terms, self.offsets, strict=False):
-            entries = term.loadings
-            row = np.repeat(np.arange(len(groups)), np.diff(entries.indptr))
-            process, value = entries.indices, entries.data
-            owner = np.zeros(entries.shape[1], dtype=groups.dtype)
-            group = groups[row]
-            owner[process] = group
-            owner[process[owner[process] != group]] = LOOSE
-            is_local = owner[process] != LOOSE
-            local.append((row[is_local], process[is_local] + offset, value[is_local]))
-            in_border = ~is_local & (term.variance(term.time) > 0)[row]
-            row, process = row[in_border], process[in_border].astype(np.int64)
-            times, tick = np.unique(term.time, return_inverse=True)
-            keys, column = np.unique(process * len(times) + tick[row], return_inverse=True)
-            which, when = np.divmod(keys, max(len(times), 1))
-            self.latents.append(Latents(term, which, times[when]))
-            shared.append((row, column + self.size, value[in_border]))
-            self.size += len(keys)
+        self._edges = np.append(np.flatnonzero(np.diff(groups, prepend=LOOSE)), len(groups))
+        self.loose = int(self._edges[0])
+
+        # The fixed columns count as one more term, which never changes and is always shared.
+        count, processes = loadings.shape[1], int(self.offsets[-1])
+        self._term = np.repeat(np.arange(len(terms) + 1), np.diff([*self.offsets, count]))
+        self._rates = np.array([*(term.rate for term in terms), 0.0])[self._term]
+        clocks = np.vstack([times, np.zeros(len(groups))])
+        grows = np.array([*(term.grows for term in terms), False])
+        self._variances = np.where(grows[:, None], clocks, 1.0)
+
+        row = np.repeat(np.arange(len(groups)), np.diff(loadings.indptr))
+        process, group = loadings.indices.astype(np.intp), groups[row]
+        owner = np.full(count, LOOSE)
+        owner[process] = group
+        owner[process[owner[process] != group]] = LOOSE
+        owner[processes:] = LOOSE
+        is_local = (owner != LOOSE)[process]
+        self._place_states(row, process, np.flatnonzero(is_local))
+
+        moment = self._term[process] * len(groups) + row
+        shared = np.flatnonzero(~is_local & (self._variances > 0).ravel()[moment])
+        ticks = np.array([_ticks(clock) for clock in clocks])
+        span = int(ticks.max(initial=0)) + 1
+        keys, column = ranked(process[shared] * span + ticks.ravel()[moment[shared]])
+        self.size = int(np.searchsorted(keys, processes * span))
         _check_size(self.size, self.size)
-        extra = fixed.tocoo()
-        shared.append((extra.row, extra.col + self.size, extra.data))
-        self.border = _assemble(shared, (len(groups), self.size + fixed.shape[1]))
-        self._local = _assemble(local, (len(groups), int(self.offsets[-1])))
-        self.loose = int(np.searchsorted(groups, 0))
+        which, when = keys // span, np.empty(len(keys), np.intp)
+        when[column] = moment[shared]
+        latent, when = which[: self.size], when[: self.size]
+        self.latents = Latents(
+            latent, clocks.ravel()[when], self._variances.ravel()[when], self._rates[latent]
+        )
+        places = np.append(np.arange(self.size), which[self.size :] - processes + self.size)
+        self.border = self._part(shared, places[column], self.size + count - processes)
+
+    def _place_states(self, row: Ints, process: Ints, local: Ints) -> None:
+        """Order the filters' states: those that decay, and then by first use."""
+        first = np.full(self.loadings.shape[1], len(self._variances.T))
+        np.minimum.at(first, process[local], row[local])
+        self._states = np.lexsort([first, self._rates == 0])
+        self._local = self._part(local, np.argsort(self._states)[process[local]], len(first))
+
+    def _part(self, entries: Ints, columns: Ints, width: int) -> sparse.csr_array:
+        """Some of the loadings' entries, moved to other columns."""
+        starts = np.searchsorted(entries, self.loadings.indptr)
+        shape = self.loadings.shape[0], width
+        return sparse.csr_array((self.loadings.data[entries], columns, starts), shape=shape)
+
+    @cached_property
+    def borders(self) -> Blocks:
+        """Each group's dense part of the border."""
+        return Blocks(self.border, self._edges)
 
     def groups(self) -> Iterator[tuple[Group, Floats]]:
         """Each group, filtered, with its dense part of the border."""
-        if self.loose == len(self._groups):
-            return
-        times = np.array([term.time for term in self.terms]).reshape(-1, len(self._groups)).T
-        variances = np.where([term.grows for term in self.terms], times, 1.0)
-        term_of = np.repeat(np.arange(len(self.terms)), np.diff(self.offsets))
-        rates = np.array([term.rate for term in self.terms])[term_of]
-        starts = np.flatnonzero(np.diff(self._groups, prepend=LOOSE)).tolist()
-        for start, stop in zip(starts, [*starts[1:], len(self._groups)], strict=True):
-            rows = slice(start, stop)
-            for matrix in (self._local, self.border):
-                if max(stop - start, matrix.shape[1]) * matrix.shape[1] > MAX_ENTRIES:
-                    _check_size(stop - start, len(np.unique(matrix[rows].indices)))
-            later, states = dense_rows(self._local, rows, first=rates > 0)
-            decaying = states[rates[states] > 0]
-            clock = times[rows].take(term_of[decaying], axis=1) * rates[decaying]
-            earlier = variances[rows].take(term_of[states], axis=1)
+        local = Blocks(self._local, self._edges)
+        variances = self._variances.T.copy()
+        for index, (start, stop) in enumerate(pairwise(self._edges.tolist())):
+            rows, (later, kept) = slice(start, stop), local[index]
+            states = self._states[kept]
+            decaying = states[self._rates[states] > 0]
+            clock = self.times[self._term[decaying], rows].T * self._rates[decaying]
+            earlier = variances[rows].take(self._term[states], axis=1)
             earlier *= later
-            border, columns = dense_rows(self.border, rows)
+            border, columns = self.borders[index]
             yield Group(rows, states, Filter(later, earlier, clock), columns), border
 
 
-def dense_rows(
-    matrix: sparse.csr_array, rows: slice, *, first: NDArray[np.bool_] | None = None
-) -> tuple[Floats, Ints]:
-    """Consecutive rows as a dense array without its empty columns, and the columns kept.
-
-    With `first`, the columns that it marks lead, and the rest follow in order of first use.
-    """
-    starts = matrix.indptr[rows.start : rows.stop + 1]
-    column, value = (part[starts[0] : starts[-1]] for part in (matrix.indices, matrix.data))
-    place = np.full(matrix.shape[1], -1)
-    place[column[::-1]] = np.arange(len(column))[::-1]
-    kept = np.flatnonzero(place >= 0)
-    if first is not None:
-        kept = kept[np.lexsort([place[kept], ~first[kept]])]
-    place[kept] = np.arange(len(kept))
-    dense = np.zeros((len(starts) - 1, len(kept)))
-    row_start = np.repeat(np.arange(len(dense)) * len(kept), starts[1:] - starts[:-1])
-    dense.ravel()[row_start + place[column]] = value
-    return dense, kept
-
-
-def _assemble(parts: Sequence[Entries], shape: tuple[int, int]) -> sparse.csr_array:
-    if not parts:
-        return sparse.csr_array(shape)
-    row, column, value = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    # Each part is in row order already, which makes this sort a merge.
-    order = np.argsort(row, kind="stable")
-    starts = np.concatenate([[0], np.cumsum(np.bincount(row, minlength=shape[0]))])
-    return sparse.csr_array((value[order], column[order], starts), shape=shape)
+def _ticks(time: Floats) -> Ints:
+    """The rank of each time among the distinct ones."""
+    if not time.any():
+        return np.zeros(len(time), np.intp)
+    return np.searchsorted(np.unique(time), time)

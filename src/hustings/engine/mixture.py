@@ -1,23 +1,31 @@
 """Stage two's result: a small mixture of Gaussians, which is what one shared scale makes."""
 
 from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 from numpy.typing import ArrayLike
 from scipy import linalg, special
+from scipy.linalg import blas
 
-from hustings.engine.arrays import Floats, Ints
+from hustings.engine.arrays import Floats, Ints, forward
 from hustings.engine.threads import one_thread
 
 SCALE_NODES = 5
+# Draws are transformed this many at a time, to bound memory.
+DRAW_BATCH = 1024
 
 
+@cache
 def normal_nodes(count: int) -> tuple[Floats, Floats]:
     """Points and weights that integrate smooth functions of a standard normal."""
     nodes, weights = hermegauss(count)
-    return nodes, weights / weights.sum()
+    weights /= weights.sum()
+    nodes.flags.writeable = weights.flags.writeable = False
+    return nodes, weights
 
 
 def scale_mixture(spread: float) -> tuple[Floats, Floats]:
@@ -58,7 +66,15 @@ class Mixture:
         """(components, size)."""
         return np.sqrt(np.maximum(np.diagonal(self.covariances, axis1=1, axis2=2), 1e-300))
 
+    @cached_property
+    @one_thread()
+    def factors(self) -> Floats:
+        """(components, size, size) the covariances' lower Cholesky factors."""
+        return np.array([linalg.cholesky(each, lower=True) for each in self.covariances])
+
     def select(self, which: Ints) -> Self:
+        if np.array_equal(which, np.arange(self.means.shape[1])):
+            return self
         covariances = self.covariances[:, which[:, None], which]
         return type(self)(self.weights, self.means[:, which], covariances)
 
@@ -72,7 +88,14 @@ class Mixture:
 
     def log_density(self, point: Floats) -> float:
         """The joint log density at `point`, (size,)."""
-        return self.given(np.eye(len(point)), point)[1]
+        surprises = np.array(
+            [
+                forward(*each)
+                for each in zip(self.factors, (point - self.means)[..., None], strict=True)
+            ]
+        )
+        volumes = np.log(np.sqrt(2 * np.pi) * np.diagonal(self.factors, axis1=1, axis2=2))
+        return reweigh(self.weights, -(surprises[..., 0] ** 2 / 2 + volumes).sum(axis=1))[1]
 
     @one_thread()
     def given(self, rows: Floats, values: Floats) -> tuple[Self, float]:
@@ -95,16 +118,22 @@ class Mixture:
         """Joint draws from standard `normals`, (draws, size). Covariances must be non-singular.
 
         Each component takes its exact share of consecutive pairs of draws, so the rows are in order
-        of component, and the same normals give draws that change smoothly with the mixture.
+        of component, and the same normals give draws that change smoothly with the mixture. Each
+        coordinate's draws are together in memory.
         """
-        edges = 2 * np.round(np.cumsum([0, *self.weights]) * len(normals) / 2).astype(int)
-        edges[-1] = len(normals)
-        draws = np.empty_like(normals)
-        for index, (mean, covariance) in enumerate(zip(self.means, self.covariances, strict=True)):
-            rows = slice(edges[index], edges[index + 1])
-            np.matmul(normals[rows], np.linalg.cholesky(covariance).T, out=draws[rows])
-            draws[rows] += mean
+        draws = np.empty(normals.shape, order="F")
+        for rows, mean, factor in zip(
+            self.deal(len(normals)), self.means, self.factors, strict=True
+        ):
+            for start in range(rows.start, rows.stop, DRAW_BATCH):
+                batch = slice(start, min(start + DRAW_BATCH, rows.stop))
+                np.add(blas.dtrmm(1.0, factor.T, normals[batch], side=1), mean, out=draws[batch])
         return draws
+
+    def deal(self, count: int) -> list[slice]:
+        """Each component's rows among `count` draws."""
+        edges = 2 * np.round(np.cumsum(self.weights)[:-1] * count / 2).astype(int)
+        return [slice(*ends) for ends in pairwise([0, *np.minimum(edges, count), count])]
 
     def draw(self, count: int, *, seed: int) -> Floats:
         """Joint draws, (count, size), in order of component."""
@@ -113,8 +142,12 @@ class Mixture:
 
 def mirrored_normals(count: int, size: int, *, seed: int) -> Floats:
     """Standard normals, (count, size), each row followed by its negative to cut the error."""
-    half = np.random.default_rng(seed).standard_normal(((count + 1) // 2, size))
-    return np.stack([half, -half], axis=1).reshape(-1, size)[:count]
+    random, normals = np.random.default_rng(seed), np.empty((count, size), order="F")
+    for start in range(0, count, DRAW_BATCH):
+        ones, mirrors = (normals[start + row : start + DRAW_BATCH : 2] for row in (0, 1))
+        ones[:] = random.standard_normal(ones.shape)
+        np.negative(ones[: len(mirrors)], out=mirrors)
+    return normals
 
 
 def reweigh(weights: Floats, log_likelihoods: Floats) -> tuple[Floats, float]:

@@ -7,18 +7,9 @@ import numpy as np
 
 from hustings import engine
 from hustings.engine.arrays import Floats, Ints
-from hustings.model.observations import Observations
 from hustings.model.posterior import Posterior
 
 EFFECTS = ("house", "population", "mode", "sponsor", "undecided")
-
-
-def smooth_rows(observed: Observations, which: Ints) -> engine.Smoothed:
-    """The sum of the terms in each of some rows. Asking state by state halves the work."""
-    order = np.argsort(observed.groups[which], kind="stable")
-    found = observed.fit.smooth({name: t.rows(which[order]) for name, t in observed.terms.items()})
-    back = np.argsort(order)
-    return engine.Smoothed(found.mean[back], found.slope[back], found.variance[back])
 
 
 @dataclass(frozen=True)
@@ -28,15 +19,13 @@ class Influence:
     posterior: Posterior
 
     @cached_property
-    def _terms(self) -> engine.Smoothed:
-        observed = self.posterior.observations
-        return smooth_rows(observed, np.arange(len(observed.values)))
+    def _weighted(self) -> tuple[Floats, Floats]:
+        return self.posterior.observations.fit.weighted()
 
-    @cached_property
+    @property
     def evidence(self) -> Floats:
         """(rows, coordinates): the evidence that each row gives for each unit of its value."""
-        observed = self.posterior.observations
-        return np.asarray((self._terms.slope + observed.design) / observed.noise[:, None])
+        return self._weighted[0]
 
     @cached_property
     def gains(self) -> Floats:
@@ -75,8 +64,8 @@ class Influence:
         the poll ran. Only differences between parties have a meaning."""
         posterior, observed = self.posterior, self.posterior.observations
         target = posterior.weights @ posterior.target_means
-        total = self._terms.mean + self._terms.slope @ target
-        residual = (observed.values - observed.design @ target - total) / observed.noise
+        residual = self._weighted[1] - self.evidence @ target
+        total = observed.values - observed.design @ target - observed.noise * residual
         learned = {}
         for name in (*EFFECTS, "house_race"):
             loadings = observed.terms[name].loadings

@@ -17,7 +17,6 @@ from hustings.forecasts.explain.revisions import Revisions
 from hustings.forecasts.history import lightened, unopposed_races
 from hustings.forecasts.summaries import expected
 from hustings.model import Posterior, solve
-from hustings.model.influence import smooth_rows
 from hustings.model.posterior import observe, weigh
 from hustings.model.priors import Priors
 
@@ -141,7 +140,8 @@ def _add_polls(steps: Steps, earlier: headline.Scatter, after: Estimate, new: In
     trust[new] *= MUTED
     muted = weigh(replace(observed, held_trust=trust), polls_only=after.view == "polls")
     rows = np.flatnonzero(np.isin(contrasts.poll, new))
-    terms, by_poll = smooth_rows(muted.observations, rows), contrasts.by_poll[rows][:, new]
+    queries = {name: term.rows(rows) for name, term in muted.observations.terms.items()}
+    terms, by_poll = muted.observations.fit.smooth(queries), contrasts.by_poll[rows][:, new]
     predicted = terms.mean + muted.target_means @ (terms.slope + observed.design[rows]).T
     surprises = observed.values[rows] - predicted
     gains, evidence = after.influence.gains, after.influence.evidence[rows].T
