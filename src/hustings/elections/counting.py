@@ -11,7 +11,7 @@ from hustings.elections.schema import Election
 TIE = "tie"
 NOBODY = "none"
 # Draws are counted in batches that fit the processor's cache.
-CACHED_DRAWS = 256
+CACHED_DRAWS = 1024
 
 
 def seats_at_stake(election: Election) -> NDArray[np.int64]:

@@ -27,7 +27,8 @@ class Draws:
     Races are the election's and then the nation, and parties are in the order of `Election.sides`.
 
     Attributes:
-        ratios: (draws, coordinates), as `model.ballots` defines them.
+        ratios: (draws, coordinates), as `model.ballots` defines them. Each coordinate's draws are
+            together in memory, since most work goes race by race.
         seed: For what is drawn outside the model, such as a runoff that nobody polled.
     """
 
@@ -38,7 +39,7 @@ class Draws:
     @classmethod
     def of(cls, priors: Priors, free: Floats, seed: int) -> Self:
         """From draws of the free coordinates, which it may overwrite, and what is settled."""
-        ratios = priors.geometry.completed(free)
+        ratios = np.asfortranarray(priors.geometry.completed(free))
         _impose_settled(priors, ratios)
         if (result := rounds.first_result(priors)) is not None:
             strengths = np.tile(np.log(np.maximum(result, 1e-12)), (len(priors.ballots.codes), 1))

@@ -230,10 +230,16 @@ class Estimate:
 
     def by_race(self, column: str) -> Floats:
         """(races, parties) a column of `quantities`, and NaN for a party that is not running."""
-        table = self.quantities.pivot(index="race", columns="party", values=column)
-        return table.reindex(
-            index=[*self.election.races, NATION], columns=self.election.sides
-        ).to_numpy(float)
+        figures = np.full((len(self.election.races) + 1, len(self.election.sides)), np.nan)
+        figures[self._cells] = self.quantities[column].to_numpy(float)
+        return figures
+
+    @cached_property
+    def _cells(self) -> tuple[list[int], list[int]]:
+        """The race and party of each row of `quantities`."""
+        races = {code: place for place, code in enumerate([*self.election.races, NATION])}
+        race, party = (self.quantities[column].tolist() for column in ("race", "party"))
+        return [races[code] for code in race], list(map(self.election.sides.index, party))
 
     @cached_property
     def contrasts(self) -> Contrasts:

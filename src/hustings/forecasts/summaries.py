@@ -20,8 +20,8 @@ from hustings.forecasts.draws import Draws, handicaps
 from hustings.model import shares
 from hustings.model.shares import LEVELS, Duels
 
-# Races are summed up from their draws this many at a time, to bound memory.
-RACE_BATCH = 50
+# Races are summed up, and draws ranked, this many at a time, to bound memory.
+RACE_BATCH, DRAW_BATCH = 50, 5000
 
 
 def race_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
@@ -88,8 +88,10 @@ def outcome_table(election: Election, seats: Ints, winners: NDArray[np.str_]) ->
     wins = [(winners == label).mean() if control else np.nan for label in labels]
     quantiles = np.quantile(seats, list(LEVELS.values()), axis=0, method="inverted_cdf")
     by_party = {"seats": seats.mean(axis=0), **dict(zip(LEVELS, quantiles, strict=True))}
-    figures = pd.DataFrame(by_party, index=list(election.seated), dtype=float)
-    return pd.DataFrame({"party": labels, "win": wins}).join(figures, on="party")
+    # An outcome that is no party's takes the NaN at the end.
+    places = [election.seated.index(label) if label in election.seated else -1 for label in labels]
+    figures = {name: np.append(values, np.nan)[places] for name, values in by_party.items()}
+    return pd.DataFrame({"party": labels, "win": wins, **figures})
 
 
 def _listed(election: Election, seats: Ints) -> list[str]:
@@ -159,11 +161,14 @@ def tipping_table(draws: Draws) -> pd.DataFrame:
         needed -= election.counting.held.get(side, 0)
         won = draws.outcome == side
         if won.any() and needed > seats @ (camp >= running).all(axis=1):
-            order = np.argsort(-ballots.leads(draws.ratios[won], races, camp), axis=1)
-            deciding = (np.cumsum((seats * camp.any(axis=1))[order], axis=1) >= needed).argmax(
-                axis=1
-            )
-            tips += np.bincount(order[np.arange(len(order)), deciding], minlength=len(tips))
+            gains = seats * camp.any(axis=1)
+            for start in range(0, len(draws), DRAW_BATCH):
+                batch = slice(start, start + DRAW_BATCH)
+                if won[batch].any():
+                    leads = ballots.leads(draws.ratios[batch], races, camp)[won[batch]]
+                    order = np.argsort(-leads, axis=1)
+                    deciding = (np.cumsum(gains[order], axis=1) >= needed).argmax(axis=1)
+                    tips += np.bincount(order[np.arange(len(order)), deciding], minlength=len(tips))
     table = pd.DataFrame(
         {
             "race": list(election.races),

@@ -10,9 +10,10 @@ for strengths and carried over linearly, so no result depends on which party is 
 """
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -22,8 +23,6 @@ from hustings.engine.arrays import Bools, Floats, Ints
 from hustings.errors import InputError
 
 MAX_COORDINATES = 1600
-# Draws are compared in batches that fit the processor's cache.
-CACHED_DRAWS = 256
 
 
 @dataclass(frozen=True)
@@ -99,18 +98,21 @@ class Ballots:
 
     def strengths(self, ratios: Floats, races: Ints | slice = slice(None)) -> Floats:
         """(..., races, parties) from (..., coordinates), and minus infinity where not running."""
-        # Parties are the outer axis in memory, which makes sums and maxima over them quick.
-        strengths = ratios.take(self.index[races].T, axis=-1)
-        strengths *= self.has_coordinate[races].T
-        strengths += np.where(self.running[races], 0.0, -np.inf).T
-        return strengths.swapaxes(-1, -2)
+        # Draws are the inner axis in memory, which makes sums and maxima over the others quick.
+        strengths = np.full((*self.running[races].T.shape, *ratios.T.shape[1:]), -np.inf)
+        strengths[self.running[races].T] = 0.0
+        own = (self.running & self.has_coordinate)[races].T
+        strengths[own] = ratios.T[self.index[races].T[own]]
+        return strengths.T
 
     def shares(self, ratios: Floats, races: Ints | slice = slice(None)) -> Floats:
         """(..., races, parties) from (..., coordinates), and 0 where not running."""
-        odds = self.strengths(ratios, races)
-        np.exp(odds, out=odds)
-        odds /= odds.sum(axis=-1, keepdims=True)
-        return odds
+        odds = np.zeros((*self.running[races].T.shape, *ratios.T.shape[1:]))
+        odds[(self.running & ~self.has_coordinate)[races].T] = 1.0
+        own = (self.running & self.has_coordinate)[races].T
+        odds[own] = np.exp(ratios.T[self.index[races].T[own]])
+        odds /= odds.sum(axis=0)
+        return odds.T
 
     def leading(self, shares: Floats) -> tuple[Ints, Ints]:
         """The top two in each race of `shares`: in a duel in their order, else the leader first."""
@@ -120,27 +122,33 @@ class Ballots:
 
     def winners(self, ratios: Floats, handicap: Floats, races: Ints) -> Ints:
         """(draws, races): who is strongest, once each party's `handicap` is taken away."""
-        winners = np.zeros((len(ratios), len(races)), dtype=np.int8)
-        for batch, strengths in self._batches(ratios, races):
-            best = strengths[..., 0] - handicap[0]
-            for party in range(1, len(self.sides)):
-                theirs = strengths[..., party] - handicap[party]
-                np.maximum(winners[batch], (theirs >= best) * np.int8(party), out=winners[batch])
-                np.maximum(best, theirs, out=best)
-        return winners
+        winners = np.zeros((len(races), len(ratios)), dtype=np.int8)
+        for winner, race in zip(winners, races.tolist(), strict=True):
+            (first, best), *others = self.contenders(ratios, race).items()
+            winner[:], best = first, best - handicap[first]
+            for party, strength in others:
+                theirs = strength - handicap[party]
+                np.maximum(winner, (theirs >= best) * np.int8(party), out=winner)
+                if party != others[-1][0]:
+                    best = np.maximum(best, theirs)
+        return winners.T
 
     def leads(self, ratios: Floats, races: Ints, camp: Bools) -> Floats:
         """(draws, races): the log-ratio of the best in `camp`, (races, parties), to the rest."""
-        leads = np.empty((len(ratios), len(races)))
-        inside, outside = (np.where(mask, 0.0, -np.inf).T.copy().T for mask in (camp, ~camp))
-        for batch, strengths in self._batches(ratios, races):
-            leads[batch] = (strengths + inside).max(axis=-1) - (strengths + outside).max(axis=-1)
-        return leads
+        leads = np.empty((len(races), len(ratios)))
+        for lead, race, inside in zip(leads, races.tolist(), camp, strict=True):
+            best: list[Any] = [-np.inf, -np.inf]
+            for party, strength in self.contenders(ratios, race).items():
+                best[int(inside[party])] = np.maximum(best[int(inside[party])], strength)
+            lead[:] = best[1] - best[0]
+        return leads.T
 
-    def _batches(self, ratios: Floats, races: Ints) -> Iterator[tuple[slice, Floats]]:
-        for start in range(0, len(ratios), CACHED_DRAWS):
-            batch = slice(start, start + CACHED_DRAWS)
-            yield batch, self.strengths(ratios[batch], races)
+    def contenders(self, ratios: Floats, race: int) -> dict[int, Floats | float]:
+        """The strength of each party that is running in one race, from (draws, coordinates)."""
+        return {
+            party: ratios[:, self.index[race, party]] if self.has_coordinate[race, party] else 0.0
+            for party in self.running[race].nonzero()[0].tolist()
+        }
 
 
 def ballots_of(election: Election, day: dt.date, runoffs: Sequence[Sequence[str]] = ()) -> Ballots:

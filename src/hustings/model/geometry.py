@@ -20,6 +20,8 @@ from hustings.model.predictors import Predictors
 # Races are alike in lean as far as they sit near the same of these logits.
 LEAN_KNOTS = np.linspace(-0.8, 0.8, 5)
 TINY = 1e-15
+# Draws are mixed in batches that fit the processor's cache.
+CACHED_DRAWS = 512
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,10 @@ class Geometry:
         return np.hstack([shared, alone[:, self.is_local]])
 
     def completed(self, free: Floats) -> Floats:
-        """(..., coordinates) from (..., free), with the mixes taken on the scale of shares."""
+        """All the coordinates of one draw or many, with the mixes taken on the scale of shares."""
         if not len(self.mixed):
             return free
-        ratios = np.zeros((*free.shape[:-1], self.ballots.size))
+        ratios = np.zeros((*free.shape[:-1], self.ballots.size), order="F")
         ratios[..., self.free] = free
         self.mix(ratios, np.flatnonzero(~self.is_free))
         return ratios
@@ -97,12 +99,13 @@ class Geometry:
     def mix(self, ratios: Floats, mixes: Ints) -> None:
         """Work out the coordinates of these mixed races from their parts', in place."""
         ballots, parts = self.ballots, np.flatnonzero(self.weights[mixes].any(axis=0))
-        by_party = ballots.shares(ratios, parts).swapaxes(-1, -2)
-        mixed = np.tensordot(by_party, self.weights[mixes][:, parts].T, axes=1)
-        logs = np.log(np.maximum(mixed, TINY))
         mix, party = np.nonzero(ballots.has_coordinate[mixes])
-        last = ballots.last[mixes[mix]]
-        ratios[..., ballots.index[mixes[mix], party]] = logs[..., party, mix] - logs[..., last, mix]
+        places, last = ballots.index[mixes[mix], party], ballots.last[mixes[mix]]
+        weights, draws = self.weights[mixes][:, parts], np.atleast_2d(ratios)
+        for start in range(0, len(draws), CACHED_DRAWS):
+            batch = draws[start : start + CACHED_DRAWS]
+            mixed = np.maximum(weights @ ballots.shares(batch, parts).T, TINY)
+            batch[:, places] = np.log(mixed[party, mix] / mixed[last, mix]).T
 
     def linearised(self, centre: Floats) -> "Linear":
         """All the coordinates as a linear function of the free ones, near `centre`."""

@@ -107,11 +107,15 @@ def _in_order(
     drift = step * np.abs(day[:, None] - day[others])
     # The median of k normals has about pi / 2k of their variance.
     blur = median(drift) + median(variance[others]) * np.pi / (2 * np.maximum(number, 1))
-    from_median = np.abs(median(gaps)) / np.sqrt(variance + blur)
-    from_each = np.abs(gaps) / np.sqrt(variance[:, None] + variance[others] + drift)
-    from_nearest = np.where(near, from_each, np.inf).min(axis=1)
+    distance = np.abs(median(gaps)) / np.sqrt(variance + blur)
+    few = np.flatnonzero(number < 3)
+    from_each = np.abs(gaps[few]) / np.sqrt(
+        variance[few, None] + variance[others[few]] + drift[few]
+    )
+    from_nearest = np.where(near[few], from_each, np.inf).min(axis=1)
     from_prior = np.where(number <= 1, np.abs(value) / np.sqrt(variance + doubt), np.inf)
-    return np.asarray(np.where(number >= 3, from_median, np.minimum(from_nearest, from_prior)))
+    distance[few] = np.minimum(from_nearest, from_prior[few])
+    return np.asarray(distance)
 
 
 def _echoed(race: Ints, day: Floats, value: Floats, variance: Floats, firm: Ints) -> Ints:

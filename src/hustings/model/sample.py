@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hustings.elections import NATION, OTHER, Election
-from hustings.engine.arrays import Bools, Floats, Ints
+from hustings.engine.arrays import Bools, Floats, Ints, ranked
 from hustings.model.ballots import Ballots, ballots_of
 
 POPULATIONS = ("rv", "v", "a")
@@ -76,7 +76,7 @@ class Sample:
     def pairs(self) -> Ints:
         """A label common to one firm's polls of one race."""
         both = self.pollster * len(self.ballots.codes) + self.race
-        return np.unique(both, return_inverse=True)[1]
+        return ranked(both)[1]
 
     @cached_property
     def firm_activity(self) -> Floats:
@@ -127,11 +127,11 @@ def sample_of(election: Election, table: pd.DataFrame, as_of: dt.date) -> Sample
     def codes(column: str, levels: list[str] | tuple[str, ...]) -> Ints:
         found, names = pd.factorize(table[column])
         place = {level: index for index, level in enumerate(levels)}
-        return np.array([*(place.get(name, -1) for name in names), -1])[found]
+        return np.array([*(place.get(name, -1) for name in names.tolist()), -1])[found]
 
     def days_left(column: str) -> Ints:
-        dates = table[column].to_numpy().astype("datetime64[D]")
-        return np.asarray((np.datetime64(vote_day) - dates).astype(np.int64))
+        since = table[column].to_numpy() - np.datetime64(vote_day)
+        return np.asarray(-(since // np.timedelta64(1, "D")))
 
     published = np.full((len(table), len(election.sides)), np.nan)
     for place, side in enumerate(election.sides):
@@ -153,13 +153,13 @@ def sample_of(election: Election, table: pd.DataFrame, as_of: dt.date) -> Sample
         vote_day=vote_day,
         race=race,
         pollster=pollster,
-        pollsters=list(pollsters),
+        pollsters=pollsters.tolist(),
         population=codes("population", POPULATIONS),
         mode=codes("mode", MODES),
         sponsor=codes("sponsor", election.sides),
         days_left=np.maximum((oldest + newest) // 2, 0).astype(float),
         published=published,
-        others=table.reindex(columns=[OTHER])[OTHER].to_numpy(float),
+        others=table[OTHER].to_numpy(float) if OTHER in table else np.full(len(table), np.nan),
         n=table["n"].to_numpy(float),
         fresh=fresh_shares(pollster * len(ballots.codes) + race, newest, oldest),
     )
@@ -168,7 +168,7 @@ def sample_of(election: Election, table: pd.DataFrame, as_of: dt.date) -> Sample
 def _activity(series: Ints, days_left: Floats, newest: Floats | float) -> Floats:
     weeks = (days_left // 7).astype(np.int64)
     span = int(weeks.max(initial=0)) + 1
-    cells, cell = np.unique(series * span + weeks, return_inverse=True)
+    cells, cell = ranked(series * span + weeks)
     credit = np.zeros(len(cells))
     np.maximum.at(credit, cell, np.exp((newest - days_left) / ACTIVE_DAYS))
     return np.maximum(np.bincount(cells // span, credit), LEAST_ACTIVITY)

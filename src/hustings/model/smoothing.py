@@ -10,7 +10,7 @@ from hustings.engine.arrays import Floats
 from hustings.model.posterior import Posterior
 
 # Points of a path are worked out this many at a time, to bound memory.
-PATH_BATCH = 4000
+PATH_BATCH = 2000
 
 Moments = tuple[Floats, Floats]
 """Means and sds under each component of the posterior, both (components, queries)."""
@@ -35,26 +35,34 @@ def _paths(
     # After the latest poll, the path is a Brownian bridge to election day.
     left, whole = priors.parameters.walk.elapsed(days_left), posterior.days_of_drift
     elapsed = np.maximum(1 - left / whole, 0) if whole else np.zeros(len(left))
-    rows, removed = design.toarray(), 0.0 if as_polled else 1.0
-    on_target = past.slope + rows
-    prior_mean = (
-        past.mean + on_target @ posterior.target_mean - removed * design @ priors.error_mean
-    )
+    removed = 0.0 if as_polled else 1.0
+    prior_mean = past.mean + past.slope @ posterior.target_mean
+    prior_mean += design @ (posterior.target_mean - removed * priors.error_mean)
     # What no poll can see arrives as the drift does, or else on the last day.
     arrived = removed * np.where(days_left <= 0, 1.0, elapsed)
     prior_mean += arrived * (design @ posterior.centring)
-    unseen = past.variance
+    # Only the coordinates that were polled, or are asked about, play any part.
+    kept = np.union1d(np.flatnonzero(observed.fit.evidence.precision.diagonal()), design.indices)
+    design, block = design[:, kept], np.ix_(kept, kept)
+    rows, unseen = design.toarray(), past.variance
+    on_target = past.slope[:, kept] + rows
     if priors.late_covariance is not None:
-        unseen = unseen + arrived * (design @ priors.late_covariance * rows).sum(axis=1)
+        unseen = unseen + arrived * _dots(design @ priors.late_covariance[block], rows)
     means, sds = [], []
     for c in posterior.components:
-        taken = removed * design @ c.error + elapsed[:, None] * (design @ c.drift)
-        cross = on_target @ c.target - taken
-        variance = unseen + ((cross - taken) * on_target + taken * rows).sum(axis=1)
-        variance -= (cross @ c.update.shrink * cross).sum(axis=1)
-        means.append(prior_mean + cross @ c.update.pull)
+        error, drift = c.error[block], c.drift[block]
+        taken = design @ (removed * error) + (design * elapsed[:, None]) @ drift
+        cross = on_target @ (c.opinion[block] + error + drift) - taken
+        variance = unseen + _dots(cross, on_target) + _dots(taken, rows) - _dots(taken, on_target)
+        variance -= _dots(cross @ c.update.shrink[block], cross)
+        means.append(prior_mean + cross @ c.update.pull[kept])
         sds.append(np.sqrt(np.maximum(variance, 1e-18)))
     return np.array(means), np.array(sds)
+
+
+def _dots(left: Floats, right: Floats) -> Floats:
+    """Each row of one times that row of the other."""
+    return np.asarray(np.einsum("qc,qc->q", left, right))
 
 
 @engine.one_thread()

@@ -44,7 +44,8 @@ class Scatter:
 
     @cached_property
     def _mixture(self) -> engine.Mixture:
-        return self.posterior.opinion.select(self.posterior.geometry.free)
+        opinion = self.posterior.opinion.select(self.posterior.geometry.free)
+        return engine.Mixture(self.weights, 0 * opinion.means, opinion.covariances)
 
     @cached_property
     def _normals(self) -> Floats:
@@ -53,21 +54,16 @@ class Scatter:
         return normals(self.like.draw_count, width, seed=self.like.seed)[:, :size]
 
     @cached_property
-    def _rows(self) -> list[slice]:
-        """Each component's rows, as `Mixture.transform` deals them."""
-        edges = 2 * np.round(np.cumsum(self.weights)[:-1] * len(self._normals) / 2).astype(int)
-        return [slice(*ends) for ends in zip([0, *edges], [*edges, None], strict=True)]
-
-    @cached_property
     def _departures(self) -> Floats:
-        centred = engine.Mixture(self.weights, 0 * self._mixture.means, self._mixture.covariances)
-        return centred.transform(self._normals)
+        return self._mixture.transform(self._normals)
 
     @engine.one_thread()
     def draws(self, means: Floats) -> Draws:
         """At these (components, coordinates) means."""
         free = np.empty_like(self._departures)
-        for rows, mean in zip(self._rows, means[:, self.posterior.geometry.free], strict=True):
+        for rows, mean in zip(
+            self._mixture.deal(len(free)), means[:, self.posterior.geometry.free], strict=True
+        ):
             np.add(self._departures[rows], mean, out=free[rows])
         return Draws.of(self.posterior.priors, free, self.like.seed)
 
@@ -78,11 +74,9 @@ class Scatter:
         By Stein's lemma it is the regression of the figures on the draws.
         """
         slopes, centred = [], figures - figures.mean()
-        for rows, factor in zip(self._rows, self._factors, strict=True):
+        for rows, factor in zip(
+            self._mixture.deal(len(figures)), self._mixture.factors, strict=True
+        ):
             moment = centred[rows] @ self._normals[rows] / len(figures)
             slopes.append(linalg.solve_triangular(factor.T, moment, check_finite=False))
         return np.array(slopes)
-
-    @cached_property
-    def _factors(self) -> Floats:
-        return np.asarray(np.linalg.cholesky(self._mixture.covariances), dtype=float)
