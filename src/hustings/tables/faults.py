@@ -19,6 +19,9 @@ UNCALCULATED = "#UNCALCULATED!"
 # slash or a closing mark. A column too narrow for its number is copied as hashes alone.
 ERROR_WORD = re.compile(r"#[¡¿]?[^\W\d_](?:[^\W\d]|[ ./]){1,30}(?:(?<=[ ./_])0)?[!?]?")
 ERROR_CODE = re.compile(r"#{3,}|(?:Err|Error|Fehler) ?: ?[57][0-9]{2}")
+NOTES = re.compile(r"(note|comment|remark|source)s?", re.IGNORECASE)
+# Longer than the marks for a missing figure, such as "N/A" and "none".
+WORD = re.compile(r"[^\W\d_]{5}")
 EXTRA_CELLS = (
     "more cells than the header: put quotation marks round any value with a separator in it, "
     'such as "1,200", or give the last column a header'
@@ -66,6 +69,8 @@ def has_extra_cells(
         # What spilled may be the blank of a last column that is seldom filled.
         ends_filled = last.map(bool, bool)
         extra |= wide & ends_filled & (ends_filled[~wide].mean() < 0.5)
+    if grid.widths is not None and grid.separator == "," and headed > 1:
+        extra |= _spilled_into_notes(grid, headers[:headed], positions, grid.widths[positions])
     for index in range(headed, len(grid.columns)):
         beyond = grid.column(index, positions)
         filled = beyond.map(bool, bool)
@@ -79,6 +84,18 @@ def has_extra_cells(
                 like |= beyond.map(_is_number, bool)
             extra |= filled & like
     return extra
+
+
+def _spilled_into_notes(
+    grid: Grid, headers: Sequence[str], positions: NDArray[np.intp], widths: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """Typed rows stop short of a last column of notes, so one that spills is no wider than that."""
+    before, last = (grid.column(len(headers) - back, positions) for back in (2, 1))
+    blank, figure = ~last.map(bool, bool), last.map(_is_number, bool)
+    stop_short = blank.any() and (widths[blank] < len(headers)).all()
+    has_words = last.map(lambda text: bool(WORD.search(text)), bool).sum() >= max(figure.sum(), 1)
+    of_notes = has_words or NOTES.fullmatch(headers[-1])
+    return figure & before.map(_is_number, bool) & bool(stop_short and of_notes)
 
 
 def _is_number(text: str) -> bool:
