@@ -64,4 +64,6 @@ nav:
   - world.md
   - api/inference.md
   - api/regression.md
+  - api/data.md
+  - api/evaluate.md
   - CHANGELOG.md

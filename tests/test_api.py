@@ -9,18 +9,19 @@ from pathlib import Path
 import pytest
 
 PAGES = sorted((Path(__file__).parents[1] / "docs" / "api").glob("*.md"))
-ENTRY = re.compile(r"^::: (\S+)\n(?: +options:\n +members: \[([^\]]*)\])?", re.MULTILINE)
+ENTRY = re.compile(r"^::: (\S+)\n(?: +options:\n +members: (\[[^\]]*\]))?", re.MULTILINE)
 
 
-def documented(name, members=()):
+def documented(name, members=None):
     """The name, the thing, and its class, for `name` and whatever is shown under it."""
     thing = pkgutil.resolve_name(name)
     yield name, thing, None
     if inspect.ismodule(thing):
-        for member in members or thing.__all__:
+        for member in thing.__all__ if members is None else members:
             yield from documented(f"{name}.{member}")
     elif inspect.isclass(thing):
-        for member in members or (each for each in dir(thing) if not each.startswith("_")):
+        public = [each for each in dir(thing) if not each.startswith("_")]
+        for member in public if members is None else members:
             found = getattr(thing, member, None)
             function = getattr(found, "fget", getattr(found, "func", found))
             if inspect.isroutine(function) and is_ours(function):
@@ -35,7 +36,7 @@ PUBLIC = [
     each
     for page in PAGES
     for name, members in ENTRY.findall(page.read_text("utf-8"))
-    for each in documented(name, re.findall(r"\w+", members))
+    for each in documented(name, re.findall(r"\w+", members) if members else None)
 ]
 
 

@@ -31,7 +31,15 @@ class PublicFile(NamedTuple):
 
 @cache
 def catalogue() -> dict[str, PublicFile]:
-    """Every public file, by its place in a `HUSTINGS_DATA` folder."""
+    """Every public file, by its place in a `HUSTINGS_DATA` folder.
+
+    Returns:
+        Each file's address, checksum, publisher and licence, by its place in that folder.
+
+    Examples:
+        >>> catalogue()["polls/president_2012.csv"].publisher
+        'The Economist'
+    """
     return {
         name: PublicFile(copy["repository"], copy["commit"], **file)
         for part in sorted(Path(__file__).parent.glob("catalogue*.toml"))
@@ -41,11 +49,21 @@ def catalogue() -> dict[str, PublicFile]:
 
 
 def path(name: str) -> Path:
-    """Where a public file such as "polls/president_2012.csv" is on this machine.
+    """Where a public file is on this machine, once it has been fetched and checked.
 
     With `HUSTINGS_DATA` set, it is in that folder, and nothing is downloaded. Otherwise it is
     downloaded once into `HUSTINGS_CACHE`, or the user's cache folder. Either way it has the
     catalogue's checksum.
+
+    Args:
+        name: A key of `catalogue()`.
+
+    Returns:
+        The file's path.
+
+    Examples:
+        >>> path("polls/president_2012.csv").name  # public data
+        'president_2012.csv'
     """
     if name not in catalogue():
         raise InputError(

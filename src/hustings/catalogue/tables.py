@@ -10,7 +10,19 @@ from hustings.errors import InputError, did_you_mean
 
 
 def load(name: str) -> pd.DataFrame:
-    """A public table by name: "bda-presidential", or "polls-2016" (the dslabs table)."""
+    """A public table, by name.
+
+    Args:
+        name: "bda-presidential", from Gelman et al., *Bayesian Data Analysis*, or "polls-2016",
+            from dslabs.
+
+    Returns:
+        The table.
+
+    Examples:
+        >>> len(load("polls-2016"))
+        4208
+    """
     if name not in TABLES:
         raise InputError(
             f"There is no table {name!r}.{did_you_mean(name, TABLES)} "

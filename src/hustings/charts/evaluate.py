@@ -35,7 +35,19 @@ DAYS_LEFT = "Days before the election"
 def calibration(backtest: Backtest, *, days: int | None = None) -> alt.FacetChart:
     """How often a party won, against the chance it was given, for each forecaster.
 
-    `days` is the horizon; by default the nearest to the election. Offices are pooled.
+    Offices are pooled.
+
+    Args:
+        backtest: From `evaluate.backtest` or `evaluate.score`.
+        days: The horizon, by default the nearest to the election.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import evaluate
+        >>> scored = evaluate.backtest("us-president-2012", days=[0, 30])  # public data
+        >>> chart = calibration(scored, days=30)
     """
     table = backtest.calibration
     if table.empty:
@@ -77,7 +89,19 @@ def calibration(backtest: Backtest, *, days: int | None = None) -> alt.FacetChar
 
 
 def coverage(backtest: Backtest) -> alt.FacetChart:
-    """The share of results inside the model's intervals, against the range that it would expect."""
+    """The share of results inside the model's intervals, against the range that it would expect.
+
+    Args:
+        backtest: From `evaluate.backtest`.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import evaluate
+        >>> scored = evaluate.backtest("us-president-2012", days=[0, 30])  # public data
+        >>> chart = coverage(scored)
+    """
     table = backtest.coverage
     if table.empty:
         raise InputError("Only a backtest of the model has simulated coverage. Run `backtest`.")
@@ -115,7 +139,20 @@ def coverage(backtest: Backtest) -> alt.FacetChart:
 
 
 def score_by_horizon(backtest: Backtest, *, score: str = "brier") -> alt.FacetChart:
-    """One score against the days left: a panel an election, and a line a forecaster."""
+    """One score against the days left: a panel an election, and a line a forecaster.
+
+    Args:
+        backtest: From `evaluate.backtest` or `evaluate.score`.
+        score: A column of `Backtest.scores`.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> from hustings import evaluate
+        >>> scored = evaluate.backtest("us-president-2012", days=[0, 30])  # public data
+        >>> chart = score_by_horizon(scored, score="rmse")
+    """
     if score not in TITLES:
         raise InputError(
             f"There is no score {score!r}.{did_you_mean(score, TITLES)} "
@@ -143,7 +180,19 @@ def score_by_horizon(backtest: Backtest, *, score: str = "brier") -> alt.FacetCh
 
 
 def residuals(check: Check) -> alt.VConcatChart:
-    """Each poll's z through time with the weekly mean, and the scatter by pollster and by mode."""
+    """Each poll's z through time with the weekly mean, and the scatter by pollster and by mode.
+
+    Args:
+        check: From `evaluate.check`.
+
+    Returns:
+        The Altair chart.
+
+    Examples:
+        >>> import hustings
+        >>> forecast = hustings.forecast("us-president-2016", as_of="2016-03-01")
+        >>> chart = residuals(hustings.evaluate.check(forecast))
+    """
     own = check.residuals[check.residuals["party"] == check.party]
     polls = own.tail(MOST_ROWS)[["end", "z", "pollster", "race"]]
     party = check.forecast.election.parties[check.party].name

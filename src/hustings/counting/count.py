@@ -51,16 +51,25 @@ def count_votes(
     *,
     wins: Mapping[str, float] | None = None,
 ) -> Count:
-    """The seats for each party's national votes or shares, with `other` among them.
+    """The seats for each party's national votes or shares.
 
-    Districts are swung from their last result to these votes, without noise. A mixed-member
-    election with no table of districts takes the districts that each party `wins`.
+    Districts are swung from their last result to these votes, without noise.
 
-    >>> counting = {"rule": "proportional", "seats": 8, "method": "dhondt", "threshold": 0.1}
-    >>> parties = {"red": "Reds", "blue": "Blues", "green": "Greens"}
-    >>> election = {"name": "x", "date": "2027-09-13", "parties": parties, "counting": counting}
-    >>> count_votes(election, {"red": 5200, "blue": 3100, "green": 950, "other": 750}).seats
-    {'red': 5, 'blue': 3, 'green': 0}
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+        votes: Votes or shares by party, with `other` among them.
+        wins: The districts that each party wins, in a mixed-member election with no table of
+            districts.
+
+    Returns:
+        The seats, with the shares and each district's winners.
+
+    Examples:
+        >>> counting = {"rule": "proportional", "seats": 8, "method": "dhondt", "threshold": 0.1}
+        >>> parties = {"red": "Reds", "blue": "Blues", "green": "Greens"}
+        >>> election = {"name": "x", "date": "2027-09-13", "parties": parties, "counting": counting}
+        >>> count_votes(election, {"red": 5200, "blue": 3100, "green": 950, "other": 750}).seats
+        {'red': 5, 'blue': 3, 'green': 0}
     """
     election = _parliament(election)
     readings, notes = given_votes(election, votes)
@@ -76,7 +85,21 @@ def count_votes(
 
 
 def count_districts(election: ElectionSource, table: "Source") -> Count:
-    """The seats for the votes in `table`, which is laid out like the election's own districts."""
+    """The seats for the votes that were cast in each district.
+
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+        table: A file or frame, laid out like the election's own table of districts.
+
+    Returns:
+        The seats, with the shares and each district's winners.
+
+    Examples:
+        >>> from hustings import world
+        >>> votes = world.district_results("ca-commons-2021")  # public data
+        >>> count_districts("ca-commons-2021", votes).seats
+        {'lpc': 160, 'cpc': 119, 'ndp': 25, 'bq': 32, 'gpc': 2, 'ppc': 0}
+    """
     election = _parliament(election)
     districts, counting = given_districts(election, table), election.counting
     results = Results.of(election, districts, first=counting.rule != "proportional")

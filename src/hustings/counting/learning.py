@@ -24,12 +24,24 @@ LEAST_DISTRICTS = 10
 def learn_swing(
     elections: Iterable[tuple[ElectionSource, "Source"]], *, default: SwingScales | None = None
 ) -> SwingScales:
-    """The scales that fit pairs of an election and the table of its districts' actual votes.
+    """The scales of the noise in districts that fit past elections.
 
     Each election's districts are swung to the true national vote. What each list's root share
-    misses by is split into a slope on its strength, a mean by region, and the rest, by the
-    method of moments. Each election counts alike. A scale that none of them can tell keeps its
-    `default`.
+    misses by is split into a slope on its strength, a mean by region, and the rest, by the method
+    of moments. Each election counts alike.
+
+    Args:
+        elections: Pairs of an election and the table of its districts' actual votes.
+        default: The values kept by any scale that none of the elections can tell.
+
+    Returns:
+        The scales, for the `swing` table of the parameters.
+
+    Examples:
+        >>> from hustings import world
+        >>> votes = world.district_results("ca-commons-2021")  # public data
+        >>> round(learn_swing([("ca-commons-2021", votes)]).local, 2)
+        0.05
     """
     found = defaultdict(list)
     for source, table in elections:

@@ -40,7 +40,21 @@ def countries() -> list[Country]:
 
 
 def derive_election(office: str, year: int) -> Election:
-    """An election built from the public files, using nothing from its own result or later."""
+    """An election built from the public files, using nothing from its own result or later.
+
+    Args:
+        office: "president", "senate", "house", "governor", or one such as "de-bundestag".
+        year: Presidential years run from 1980 to 2028. The other US offices have every even year
+            from 1998, and the House from 1994. Before 2018, their seats that are not up ignore
+            changes of party.
+
+    Returns:
+        The election, as a built-in file would have it.
+
+    Examples:
+        >>> derive_election("president", 1984).total_seats  # public data
+        538
+    """
     builders = {known: country for country in countries() for known in country.OFFICES}
     if office not in builders:
         raise InputError(
@@ -51,10 +65,25 @@ def derive_election(office: str, year: int) -> Election:
 
 
 def results(election: ElectionSource) -> pd.DataFrame:
-    """What happened in an election, indexed by race, with the nation as "US".
+    """What happened in an election.
 
-    `share` is the first party's two-party share, NaN where the race was uncontested or its votes
-    are not on file. `winner` is a party's key.
+    North Carolina's 9th of 2018 has the share of the voided count and the winner of the second
+    election. In the House, Senate and governors, "US" is the two-party House vote had every seat
+    been contested: a settled seat counts as the average of that party's wins with 65% or more. From
+    1998 to 2022 this is within a point of the counted vote.
+
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+
+    Returns:
+        A row a race, with the nation as "US". `share` is the first party's two-party share on
+        election day. It is NaN where the race was uncontested, was a three-way contest before 2018,
+        or has no votes on file, as in Nebraska's districts in 2004. `winner` is the party that took
+        the seat in the end, after any runoff, or "none". For other countries, see `world.results`.
+
+    Examples:
+        >>> results("us-president-2020").loc["PA", "winner"]  # public data
+        'dem'
     """
     election = load_election(election)
     for country in countries():

@@ -30,8 +30,15 @@ def builtin_names() -> list[str]:
 def load_election(election: ElectionSource) -> Election:
     """The built-in election of that name, the one in that TOML file, or a dict of its keys.
 
-    >>> load_election("us-president-2016").total_seats
-    538
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+
+    Returns:
+        The election, checked.
+
+    Examples:
+        >>> load_election("us-president-2016").total_seats
+        538
     """
     if isinstance(election, Election):
         return election

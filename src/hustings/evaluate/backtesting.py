@@ -43,6 +43,9 @@ def backtest(
 ) -> Backtest:
     """Forecast past elections as of past days, through `hustings.forecast`, and score them.
 
+
+    `parameters`, `polls` and `results` may each be a mapping by election name.
+
     Args:
         elections: Built-in names, TOML files or `Election`s.
         days: Days before the election: 0 is election eve, and `range(150)` the last 150 days.
@@ -52,9 +55,21 @@ def backtest(
         results: A file or frame, as `docs/backtest.md` describes. By default the public results.
         forecasts: Forecasts of your own to score on the same days, as for `score`.
         draws: Behind each day's seats, CRPS, energy score and simulated coverage.
+        seed: The same seed gives the same draws.
         progress: Whether a run of more than a few seconds reports on standard error.
 
-    `parameters`, `polls` and `results` may each be a mapping by election name.
+    Returns:
+        The forecasts and their scores.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from hustings import load_election
+        >>> parties = {"blue": "Blue Party", "gold": "Gold Party"}
+        >>> town = load_election({"name": "town", "date": "2019-05-07", "parties": parties})
+        >>> votes = pd.DataFrame({"blue": [5200], "gold": [4800]})
+        >>> polls = pd.DataFrame({"pollster": ["A"], "end": "2019-05-01", "blue": 48, "gold": 44})
+        >>> backtest(town, polls=polls, results=votes).scores["forecaster"].tolist()
+        ['hustings', 'Poll average']
     """
     horizons = _horizons(days)
     cases = gather(elections, polls=polls, results=results)
@@ -121,7 +136,24 @@ def score(
     Args:
         forecasts: A file or frame with `race`, and `win` or `share` or both; a list of them; or a
             mapping from a forecaster's name to one. `docs/backtest.md` has the other columns.
+        elections: One or more built-in names, TOML files or `Election`s.
         days: By default every day on which the first forecaster made a forecast.
+        results: A file or frame of results, as the manual's "Judging a model" describes. By default
+            the public results.
+        peers: Whether to score the published forecasts and the baselines too.
+
+    Returns:
+        The forecasts and their scores.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from hustings import load_election
+        >>> parties = {"blue": "Blue Party", "gold": "Gold Party"}
+        >>> town = load_election({"name": "town", "date": "2019-05-07", "parties": parties})
+        >>> votes = pd.DataFrame({"blue": [5200], "gold": [4800]})
+        >>> desk = pd.DataFrame({"race": ["national"], "win": [0.8]})
+        >>> score({"desk": desk}, town, results=votes, peers=False).scores.brier.round(2).tolist()
+        [0.04]
     """
     cases = gather(elections, results=results)
     own = read_forecasts(forecasts, [case.election for case in cases])

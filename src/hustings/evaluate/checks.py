@@ -29,10 +29,30 @@ POLL_COLUMNS = ["id", "race", "pollster", "start", "end", "n", "population", "mo
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Check:
-    """From `check`. `docs/pollsters.md` says how to read it.
+    """The result of `check`.
 
-    Each `by_` table has a row a group: `polls`, the `mean` and root mean square (`scatter`) of
-    their z, the share `beyond` 1.96, the group's `tilt` in sds, and a `flag` if it stands out.
+    Each `by_` table has a row a group: its `polls`, the `mean` and root mean square (`scatter`) of
+    their z, the share `beyond` 1.96, the group's `tilt`, and a `flag` if it stands out. Among more
+    than two parties, `scatter` and `beyond` cover them all, `mean` and `tilt` are about the leader,
+    and flags test each party.
+
+    The model's house, mode and population effects soak up a group's mean residual. So `tilt`, the
+    group's estimated effect beyond its prior mean in sds of that estimate, is what shows a lean
+    larger than the model allows for. For a week it is roughly the mean's distance from 0 in
+    standard errors. Likely voters are the reference, and have none.
+
+    Flags hold the false discovery rate to 5% in each table, and a flag for scatter also needs it to
+    be off by a factor of 1.2. Overlapping releases of a tracker count for the interviews that are
+    their own, but still predict each other, so a tracker that dominates its race can look too
+    steady.
+
+    Examples:
+        >>> import hustings
+        >>> checked = check(hustings.forecast("us-president-2016", as_of="2016-03-01"))
+        >>> list(checked.tables())
+        ['by_pollster', 'by_mode', 'by_population', 'by_week', 'residuals']
+        >>> "overall" in checked.to_dict()
+        True
     """
 
     forecast: Forecast
@@ -82,14 +102,17 @@ class Check:
 
     @cached_property
     def by_pollster(self) -> pd.DataFrame:
+        """The summary for each pollster."""
         return self._by("pollster", term="house")
 
     @cached_property
     def by_mode(self) -> pd.DataFrame:
+        """The summary for each mode."""
         return self._by("mode", term="mode")
 
     @cached_property
     def by_population(self) -> pd.DataFrame:
+        """The summary for each population."""
         return self._by("population", term="population")
 
     @cached_property
@@ -98,12 +121,20 @@ class Check:
         return self._by("week", term=None).sort_values("week", ignore_index=True)
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table, by name."""
+        """Every table, as `--out` writes them.
+
+        Returns:
+            The tables, by name.
+        """
         names = [*(f"by_{grouping}" for grouping in GROUPINGS), "residuals"]
         return {name: getattr(self, name) for name in names}
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """What `--json` prints.
+
+        Returns:
+            The summaries, as plain Python values.
+        """
         return {
             "format": FORMAT,
             "election": self.forecast.election.name,
@@ -210,6 +241,23 @@ def check(forecast: Forecast) -> Check:
 
     They show whether the polls agree with each other as the model expects. They cannot show an
     error that all the polls share.
+
+    A poll's z is its gap from what all the other polls predict for it, its firm's house effect
+    included, over the sd of that gap. If the model fits, these are standard normal. A poll of more
+    than two parties has a z for each, which sets that party against the rest, and leaves out one of
+    the poll's contrasts at a time.
+
+    Args:
+        forecast: The forecast whose polls are to be checked.
+
+    Returns:
+        The residuals, and their summaries.
+
+    Examples:
+        >>> import hustings
+        >>> checked = check(hustings.forecast("us-president-2016", as_of="2016-03-01"))
+        >>> list(checked.by_pollster)
+        ['pollster', 'polls', 'mean', 'scatter', 'beyond', 'tilt', 'flag']
     """
     if forecast.polls_used < 2:
         raise InputError(

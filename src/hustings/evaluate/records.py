@@ -31,21 +31,54 @@ def pollster_records(
     party: str | None = None,
     rival: str | None = None,
 ) -> pd.DataFrame:
-    """A row a pollster, from its polls in the last three weeks of elections certified `before`.
+    """Each pollster's record, from its polls in the last three weeks of past elections.
 
-    By default the elections are those of the public file of late polls. `elections`, `polls` and
-    `results` name others, as for `backtest`. `docs/pollsters.md` gives the method.
+    Only a firm's last poll of each race is scored, so that a tracker counts once, and polls of a
+    runoff are left out. `error` and `lean` compare firms only within a race, in one model each:
 
-    Errors and leans are of the margin between two parties, in their joint vote (0.02 is two
-    points): `party` and `rival`, by default the two largest. `attrs["sides"]` names them, and
-    leans are toward the first. The columns are:
+        value = race's level + firm's effect that year + slope × covariate + noise
+        firm's effect that year = a lasting part, which fades + a part for that year alone
+        variance of noise = design effect × sampling variance + a non-sampling variance
 
-    - `polls`, `races`, `first_year`, `last_year`;
-    - `raw_error`, `raw_bias`: the mean absolute and signed miss of its last poll in each race;
-    - `error`, `lean`, each with its sd: the miss to expect in a race of typical difficulty, and
-      the tilt against other firms in the same races. Both are shrunk, and favour recent years;
-    - `house`: that tilt on the logit scale; `noise`: the multiplier of its polls' scatter;
-    - `tests`, `scatter`, `herding_p`, `herds`: the test for herding, where it has enough races.
+    For `lean` the value is the poll's logit, and the covariate is its sponsor's party. For `error`
+    the value is the absolute miss, and the covariate is the days left. Races' levels are free. The
+    scales, the slope and the half-life of the fading are chosen by marginal likelihood, under weak
+    priors. The record is the lasting part, carried forward to the date.
+
+    `noise` comes from each poll's leave-one-out residual in the model for `lean`, capped at four
+    sds. The firms' multipliers have a log-normal prior, whose spread is also chosen by marginal
+    likelihood. All years count equally in it.
+
+    For herding, each poll is set against the mean of the latest polls by at least two other firms
+    in the 14 days before it. Sampling alone sets a floor under that gap, and house effects and real
+    change only add to it. `scatter` is the root mean square gap over that floor, and `herding_p` is
+    the chi-square chance of one so small. A firm needs five such `tests`, and `herds` marks those
+    that stand out at a false discovery rate of 5%.
+
+    Args:
+        elections: As for `backtest`. By default those of FiveThirtyEight's file of late polls, in
+            which a Democrat faced a Republican, from 1998 to 2022.
+        before: Keep the elections held at least 62 days before this day, by when they are
+            certified.
+        polls: As for `backtest`.
+        results: As for `backtest`.
+        party: The party toward which leans are measured.
+        rival: The party against which they are. By default the two are the largest that all the
+            elections share, in the order of the file, but with `dem` before `rep`.
+
+    Returns:
+        A row a pollster. Errors and leans are of the margin between the two parties, in their joint
+        vote, where 0.02 is two points. `attrs["sides"]` names them. `polls`, `races`, `first_year`
+        and `last_year` are what the record rests on. `raw_error` and `raw_bias` are its mean
+        absolute and signed miss. `error` is the absolute miss to expect in a race of typical
+        difficulty, and `lean` the tilt against other firms, apart from a sponsor's, each with its
+        sd. `house` is that tilt on the logit scale, and `noise` the multiplier of its polls'
+        scatter. `tests`, `scatter`, `herding_p` and `herds` are the test for herding.
+
+    Examples:
+        >>> records = pollster_records(before="2001-06-01")  # public data
+        >>> int(records["last_year"].max())
+        2000
     """
     day = dt.date.today() if before is None else parse_day(before, "The date")
     if elections is not None:

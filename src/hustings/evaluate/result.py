@@ -24,18 +24,43 @@ SUMMARIES = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest:
-    """From `backtest` or `score`. `docs/backtest.md` describes every column.
+    """The forecasts and scores of `backtest` or `score`, as tables.
 
     Chances, shares and coverage run from 0 to 1. CRPS, RMSE, MAE, bias and the energy score are in
     points of a share. In a race between two parties, only the first has a row.
 
+    A mean score has a 95% t interval over elections, and one election gives none. A gap between two
+    forecasters is paired by election, on just the races and days that both forecast. For the range
+    of coverage, each joint draw is treated as the result, and its races are counted inside their
+    intervals. Elections are then combined as independent.
+
     Attributes:
-        forecasts: A row for each forecaster, election, horizon, race and party, with the result.
-        horizons: A row for each election and horizon: what the polls had to offer that day.
-        seats: Each party's seats against the model's intervals, and the joint scores.
-        districts: How many of a parliament's district winners the model called.
+        forecasts: A row for each forecaster, election, horizon, race and party. It has the
+            forecast, its `crps`, the `result`, whether the party `won`, whether the race is a
+            `duel`, and which scores count it: `scored` for chances, `contested` for coverage and
+            `measured` for errors.
+        horizons: A row for each election and horizon: whether the polls had `reached` it, the
+            number of `polls` and `races_polled`, the `newest` end date, the share `dated`, the
+            `parameters`, and whether they had `hindsight`.
+        seats: A row for each election, horizon and party, or the first alone of two. It has the
+            `actual` seats, the mean `seats` with quantiles, `inside80`, `inside95`, the
+            `percentile`, the chance to `win`, the `outcome` and its `chance`, and the joint scores.
+        districts: A row for each parliament and horizon: how many `districts` count, in how many
+            the favourite won (`called`) and was `expected` to, and their `brier` score.
         reference: The forecaster with which `comparisons` compares the others.
         notes: What a reader of these scores should be told.
+
+    Examples:
+        >>> from hustings.evaluate import backtest
+        >>> import pandas as pd
+        >>> from hustings import load_election
+        >>> parties = {"blue": "Blue Party", "gold": "Gold Party"}
+        >>> town = load_election({"name": "town", "date": "2019-05-07", "parties": parties})
+        >>> votes = pd.DataFrame({"blue": [5200], "gold": [4800]})
+        >>> polls = pd.DataFrame({"pollster": ["A"], "end": "2019-05-01", "blue": 48, "gold": 44})
+        >>> scored = backtest(town, polls=polls, results=votes)
+        >>> "scores" in scored.tables() and "scores" in scored.to_dict()
+        True
     """
 
     forecasts: pd.DataFrame
@@ -83,12 +108,18 @@ class Backtest:
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        """`ours` minus `theirs` on the same races and dates. Negative favours the reference."""
+        """A row for each other forecaster, office, horizon and score: `ours`, `theirs`, their
+        `difference` with `se`, `low`, `high` and `p`, and in how many `elections` ours was
+        `better`. A negative difference favours the reference.
+        """
         return uncertainty.comparisons(self._losses, self.reference)
 
     @cached_property
     def coverage(self) -> pd.DataFrame:
-        """The results `covered`, and their 95% range (`low`, `high`) if the model is right."""
+        """A row for each office, election, horizon and level: the number of `races`, the part
+        `covered`, its 95% range from `low` to `high` if the model is right, and the chance of
+        coverage `as_low`. The election `all` pools the races.
+        """
         own = self._losses["forecaster"] == MODEL
         return uncertainty.coverage(self._losses[own & bool(self._inside)], self._inside)
 
@@ -105,12 +136,20 @@ class Backtest:
         return table.reset_index()
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table that has rows, by name."""
+        """Every table, as `--out` writes them.
+
+        Returns:
+            The tables that have rows, by name.
+        """
         named = {name: getattr(self, name) for name in (*SUMMARIES, "calibration", "forecasts")}
         return {name: table for name, table in named.items() if len(table)}
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints: the tables that sum up, and the notes."""
+        """What `--json` prints.
+
+        Returns:
+            Every table but `forecasts` and `calibration`, as lists of records, and the notes.
+        """
         return {
             "format": FORMAT,
             "reference": self.reference,

@@ -35,12 +35,25 @@ OLDEST_DAYS = 60
 
 
 def national_votes(office: str, *, days: int = 1) -> pd.DataFrame:
-    """A row for each election of "president" from 1948 or of the "house" from 1946, by year.
+    """Each national vote, with approval and growth as they stood beforehand.
 
-    `share` is the Democrats' of the two-party vote, known from `date`. `approval` (net, in points)
-    and `growth` (over four quarters, in percent) are as they stood `days` before it, and NaN where
-    nothing had been published. `growth_revised` marks the years before real-time vintages.
-    The other columns are `president_party`, `president_running` and `midterm`.
+    The House vote to 1974 was entered by a language model from memory. The tests compare its swings
+    with those of Gary Jacobson's districts.
+
+    Args:
+        office: "president", from 1948, or "house", from 1946.
+        days: How many days before each election.
+
+    Returns:
+        A row a year. `share` is the Democrats' of the two-party vote, known from `date`. `approval`
+        (net, in points) and `growth` (over four quarters, in percent) are as they stood `days`
+        before it, and NaN where nothing had been published. `growth_revised` marks the years before
+        real-time vintages. The other columns are `president_party`, `president_running` and
+        `midterm`.
+
+    Examples:
+        >>> int(national_votes("house").index[0])  # public data
+        1946
     """
     history = president.national_history()
     shares = history["share"] if _checked(office) == "president" else _house_votes()
@@ -66,12 +79,23 @@ def national_votes(office: str, *, days: int = 1) -> pd.DataFrame:
 
 
 def polling_errors(office: str, *, days: int = 1) -> pd.DataFrame:
-    """How far the polls `days` before each election were from its result, by year.
+    """How far the polls before each election were from its result.
 
-    `poll` and `share` are Democratic two-party shares, and `error` is the first less the second.
-    For "president" (1972-2016) they are means over the `count` states with a polling average,
-    weighted by House seats. For the "house" (1946-2020), `poll` is the mean of the `count` generic
-    ballots in the three weeks to the newest. `age` is the days from the polls to `date`.
+    The file of generic ballots has the parties swapped in 2004, 2007 and 2008, which is mended.
+
+    Args:
+        office: "president" (1972-2016), for means over the `count` states with a polling average,
+            weighted by House seats. Or "house" (1946-2020), for the mean of the `count` generic
+            ballots in the three weeks to the newest.
+        days: How many days before each election.
+
+    Returns:
+        A row a year. `poll` and `share` are Democratic two-party shares, and `error` is the first
+        less the second. `age` is the days from the polls to `date`.
+
+    Examples:
+        >>> round(float(polling_errors("president").loc[2016, "error"]), 3)  # public data
+        0.009
     """
     read = _state_averages if _checked(office) == "president" else _generic_ballots
     table = pd.DataFrame.from_dict(read(days), orient="index").rename_axis("year")

@@ -24,9 +24,18 @@ def has_results(election: Election) -> bool:
 
 
 def results(election: ElectionSource) -> pd.DataFrame:
-    """A column for each side's share of the valid vote, and `winner` for who had the most.
+    """The national result of a built-in election outside the United States.
 
-    The first row is "national". A two-round election's second is "runoff".
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+
+    Returns:
+        A column for each side's share of the valid vote, and `winner` for who had the most. The
+        first row is "national", and a two-round election's second is "runoff".
+
+    Examples:
+        >>> results("fr-president-2022").loc["runoff", "winner"]  # public data
+        'macron'
     """
     election = load_election(election)
     facts = _facts(election)
@@ -41,9 +50,21 @@ def results(election: ElectionSource) -> pd.DataFrame:
 
 
 def seats_won(election: ElectionSource) -> dict[str, int]:
-    """The seats of each party or list that won any, with `other` for the rest.
+    """The seats that a built-in parliament's election gave.
 
-    Lists that are polled as one party, such as the CDU and CSU, are added up.
+    Lists that are polled as one party, such as the CDU and CSU, are added up. Counting the votes
+    that were cast gives these seats in every built-in, though New Zealand also needs the
+    electorates that were won, and Germany 2013 its districts.
+
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+
+    Returns:
+        The seats of each party or list that won any, with `other` for the rest.
+
+    Examples:
+        >>> seats_won("de-bundestag-2025")  # public data
+        {'spd': 120, 'union': 208, 'greens': 85, 'afd': 152, 'linke': 64, 'ssw': 1}
     """
     facts = _facts(load_election(election))
     seats = _as_polled(pd.DataFrame([votes.seats_won(facts.country, facts.day)]), facts)
@@ -54,7 +75,15 @@ def seats_won(election: ElectionSource) -> dict[str, int]:
 def district_results(election: ElectionSource) -> pd.DataFrame:
     """The votes cast in each district, as a district table that can be counted.
 
-    Where a district has one member, `winner` is the party or list that came first.
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+
+    Returns:
+        A row a district. Where it has one member, `winner` is the party or list that came first.
+
+    Examples:
+        >>> len(district_results("uk-commons-2019"))  # public data
+        650
     """
     facts = _facts(load_election(election))
     if facts.day not in votes.BY_DISTRICT.get(facts.country, ()):

@@ -55,7 +55,17 @@ class PastElection:
     def plain_average(self, days_before: int = 0) -> "pd.Series[float]":
         """The mean of each pollster's last poll among those that ended in a fortnight.
 
-        The fortnight closes `days_before` election day. Without a poll in it, all are NaN.
+        Args:
+            days_before: How long before election day the fortnight closes.
+
+        Returns:
+            A share for each party. Without a poll in the fortnight, all are NaN.
+
+        Examples:
+            >>> record = {past.election.name: past for past in past_elections()}  # public data
+            >>> britain = record["Great Britain 1992-04-09"]
+            >>> (100 * (britain.plain_average() - britain.result)).round(1).dropna().to_dict()
+            {'Con': -4.8, 'LD': 1.0, 'Lab': 4.0}
         """
         left = (pd.Timestamp(self.election.date) - self.polls["end"]).dt.days - days_before
         polls = self.polls[left.between(0, FINAL_DAYS)]
@@ -91,7 +101,30 @@ class _Series(Table):
 
 @cache
 def past_elections() -> tuple[PastElection, ...]:
-    """Every election of which the public files have both polls and a result, oldest first."""
+    """Every election of which the public files have both polls and a result.
+
+    The scales of national elections are learned from these, and scored on them.
+
+    - Results, exit polls, misdated rows and repeats are removed. A poll dated only by its month
+      is taken to end on the month's last day.
+    - A joint list's members are added up in the polls from before it was formed.
+    - A party is on the left or the right as its ParlGov score is under 5 or not. A few whose
+      score is missing, or belongs to a forerunner, were placed by a language model's knowledge of
+      them, as were the parties of the built-in elections.
+    - ParlGov lists parties from about 1%, so one that was polled and fell below that is in `other`.
+    - Two of ParlGov's shares are replaced by the official ones: Syriza's in May 2023, and that of
+      Hungary's opposition in 2022.
+    - The last three weeks of Sweden's polls of 2026 have no pinned copy. They are read if the
+      `HUSTINGS_DATA` folder has `world/polls/sweden_2026_final.csv`.
+
+    Returns:
+        The elections, oldest first. German state elections are among them.
+
+    Examples:
+        >>> first = past_elections()[0]  # public data
+        >>> first.election.name
+        'Great Britain 1945-07-05'
+    """
     stated = tomllib.loads(Path(__file__).with_name("record.toml").read_text(encoding="utf-8"))
     record: list[PastElection] = []
     for name, table in stated.items():

@@ -10,11 +10,17 @@ from hustings.us.president.votes import results
 
 
 def national_history() -> pd.DataFrame:
-    """One row for each presidential election from 1948 to 2024, indexed by year.
+    """The national figures of each presidential election from 1948 to 2024.
 
-    `share` is the Democrat's two-party share, known from `date`, election day. `approval` is the
-    president's net approval in June, in points. `growth` is annualised growth of real GDP in the
-    second quarter, in percent; `growth_revised` marks years with only the revised series.
+    Returns:
+        A row a year. `share` is the Democrat's two-party share, known from `date`, election day.
+        `approval` is the president's net approval in June, in points. `growth` is annualised growth
+        of real GDP in the second quarter, in percent, and `growth_revised` marks years with only
+        the revised series. The others are `president_party` and `president_running`.
+
+    Examples:
+        >>> round(float(national_history().loc[1984, "share"]), 3)  # public data
+        0.408
     """
     history = national_figures()
     # The national file's own shares leave out the votes cast on other parties' lines.
