@@ -40,6 +40,7 @@ plugins:
 nav:
   - index.md
   - accuracy.md
+  - scales.md
   - api.md
   - backtest.md
   - benchmarks.md

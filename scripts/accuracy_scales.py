@@ -67,7 +67,7 @@ def party_rows(past, days, election, from_others):
         }
     )
     rows["average"] = past.plain_average(days if days > 1 else 0)
-    return rows[(rows["result"] >= LEAST_RESULT) & past.plain_average().notna()]
+    return rows.loc[past.plain_average().dropna().index].query(f"result >= {LEAST_RESULT}")
 
 
 def errors(rows):
