@@ -4,11 +4,20 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
+ROOT = Path(__file__).parents[1]
 # The benchmarks state their problems with the tests' own helpers.
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(ROOT / "tests"))
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
 
 
 def seconds(job, repeats=7):
@@ -21,19 +30,27 @@ def seconds(job, repeats=7):
     return statistics.median(times[-repeats:])
 
 
-def command(*arguments, repeats=5):
-    """The median seconds and the peak megabytes of a whole `hustings` command."""
-    peaks = []
-
-    def job():
-        words = [sys.executable, "-m", "hustings", *map(str, arguments)]
-        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+def python(*arguments, source=None):
+    """The cost of one whole run of Python, with the package in `source` if that is given."""
+    words = [sys.executable, *map(str, arguments)]
+    variables = os.environ | ({"PYTHONPATH": str(source)} if source else {})
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        with subprocess.Popen(
+            words, stdout=subprocess.DEVNULL, stderr=errors, env=variables
+        ) as child:
             _, status, usage = os.wait4(child.pid, 0)
+        elapsed = time.perf_counter() - start
         if status:
-            sys.exit(f"{' '.join(words)} failed.")
-        peaks.append(usage.ru_maxrss / 1024)
+            errors.seek(0)
+            sys.exit(f"{' '.join(words)} failed:\n{errors.read()}")
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(elapsed, usage.ru_utime + usage.ru_stime, peak)
 
-    return seconds(job, repeats), max(peaks)
+
+def typical(costs):
+    """The median of each figure."""
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def economist_problem():

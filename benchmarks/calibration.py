@@ -1,7 +1,7 @@
 """The vintages with the longest histories, reading the data included."""
 
-from _measure import command
+from _measure import python
 
 for election in ("us-president-2028", "us-house-2026"):
-    time, memory = command("calibrate", election, repeats=1)
-    print(f"{time:5.0f} s {memory:4.0f} MB  hustings calibrate {election}")
+    cost = python("-m", "hustings", "calibrate", election)
+    print(f"{cost.seconds:5.0f} s {cost.megabytes:4.0f} MB  hustings calibrate {election}")

@@ -1,4 +1,4 @@
-"""Parliaments with 20,000 draws: whole commands, and the count alone. Medians of five runs.
+"""Parliaments with 20,000 draws: whole commands, and the count alone. Medians of three runs.
 
 The targets are 3 s for Germany, and 10 s and 1 GB for the United Kingdom with its page.
 """
@@ -6,7 +6,7 @@ The targets are 3 s for Germany, and 10 s and 1 GB for the United Kingdom with i
 import tempfile
 
 import numpy as np
-from _measure import command, seconds
+from _measure import python, seconds, typical
 
 import hustings
 from hustings.counting import draw_seats
@@ -16,7 +16,7 @@ def counting_time(name):
     """Seconds to draw and count the districts, given the national draws."""
     forecast = hustings.forecast(name)
     inputs = forecast.election, forecast.joint.shares, forecast.parameters.swing
-    return seconds(lambda: draw_seats(*inputs, np.random.default_rng(0)), repeats=5)
+    return seconds(lambda: draw_seats(*inputs, np.random.default_rng(0)), repeats=3)
 
 
 with tempfile.TemporaryDirectory() as folder:
@@ -25,7 +25,7 @@ with tempfile.TemporaryDirectory() as folder:
         ["forecast", "uk-commons-2024"],
         ["forecast", "uk-commons-2024", "--out", folder],
     ):
-        time, memory = command(*arguments)
+        time, _, memory = typical([python("-m", "hustings", *arguments) for _ in range(3)])
         print(
             f"{time:5.2f} s {memory:4.0f} MB  hustings {' '.join(arguments).replace(folder, 'DIR')}"
         )
