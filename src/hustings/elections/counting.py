@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hustings.carrying import carried
 from hustings.elections.fields import OTHER
 from hustings.elections.schema import Election
 
@@ -14,6 +15,7 @@ NOBODY = "none"
 CACHED_DRAWS = 1024
 
 
+@carried
 def seats_at_stake(election: Election) -> NDArray[np.int64]:
     """`seats[race, winner, party]`: what each party gains from each winner of each race."""
     sides = election.sides
@@ -129,6 +131,7 @@ def possible_outcomes(election: Election) -> list[str]:
     return [*holders, *(label for label in (TIE, NOBODY) if label in reached)]
 
 
+@carried
 def _endings(election: Election, at_stake: NDArray[np.int64]) -> NDArray[np.int64]:
     """Counts of seats that can happen, among them each kind that leaves no party in control."""
     total, held, sides = election.total_seats, _held(election), election.sides

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from hustings.carrying import carried
 from hustings.engine.arrays import Floats, Ints, backward, cholesky, forward, ranked
 from hustings.engine.evidence import Evidence
 from hustings.engine.layout import Group, Layout
@@ -137,6 +138,7 @@ class Fit:
         return everyone, cross
 
 
+@carried
 @one_thread()
 def integrate(
     values: ArrayLike,

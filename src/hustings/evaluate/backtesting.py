@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hustings import wording
+from hustings.carrying import carrying
 from hustings.datasets import past
 from hustings.engine.arrays import Floats
 from hustings.errors import InputError
@@ -28,6 +29,7 @@ DRAWS = 4000
 PROGRESS_SECONDS = 5
 
 
+@carrying()
 def backtest(
     elections: Elections,
     *,

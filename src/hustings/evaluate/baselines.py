@@ -7,9 +7,11 @@ import datetime as dt
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from hustings import inference
+from hustings.carrying import carried
 from hustings.elections import OTHER, known_on
 from hustings.engine.arrays import Floats, Ints
 from hustings.engine.mixture import normal_nodes
@@ -38,11 +40,12 @@ def baselines(
     unpolled = _completed(case, known)
 
     polls = first_round(polls)
-    place = pd.Index(case.codes).get_indexer(pd.Index(polls["race"]))
+    race, names = pd.factorize(polls["race"])
+    place = np.array(list(map(case.codes.index, names.tolist())), dtype=int)[race]
     shares = polls.reindex(columns=election.sides).to_numpy(float)
     shares = np.where(case.compared[place], shares, np.nan)
     usable = (np.isfinite(shares).sum(axis=1) > 1) & (np.nansum(shares, axis=1) > 0)
-    ended = polls["end"].to_numpy().astype("datetime64[D]").astype(np.int64)
+    ended = (polls["end"].to_numpy() - np.datetime64(day)) // np.timedelta64(1, "D")
     place, shares, ended = place[usable], shares[usable], ended[usable]
     newest = np.full(len(case.codes), np.iinfo(np.int64).min)
     np.maximum.at(newest, place, ended)
@@ -56,7 +59,8 @@ def baselines(
     recent = (age < TEXTBOOK_DAYS) & (place < len(election.races))
     if case.is_duel.all() and (own := _textbook(case, place[recent], shares[recent], unpolled)):
         columns[TEXTBOOK] = own
-    return {name: _finished(case, day, own) for name, own in columns.items()}
+    settled = np.array([election.settled(code, day) or "" for code in case.codes])
+    return {name: _finished(case, settled[case.cells[0]], own) for name, own in columns.items()}
 
 
 def _known(case: Case, day: dt.date, last: pd.DataFrame) -> Floats:
@@ -66,9 +70,14 @@ def _known(case: Case, day: dt.date, last: pd.DataFrame) -> Floats:
     leans = [known_on(race.lean, day) for race in election.races.values()]
     stated = [election.by_party(lean) if lean else national for lean in (*leans, None)]
     table = np.array([[each.get(side, np.nan) for side in election.sides] for each in stated])
-    own = last.reindex(index=case.codes, columns=election.sides).to_numpy(float)
+    own = _aligned(case, last)
     table = np.where(np.isfinite(own).any(axis=1, keepdims=True), own, table)
     return np.where(case.compared, table, np.nan)
+
+
+@carried
+def _aligned(case: Case, shares: pd.DataFrame) -> Floats:
+    return shares.reindex(index=case.codes, columns=case.election.sides).to_numpy(float)
 
 
 def _completed(case: Case, shares: Floats) -> Floats:
@@ -82,8 +91,11 @@ def _average(case: Case, place: Ints, shares: Floats, known: Floats) -> Floats:
     """The mean of each race's polls without their undecided. A party in none keeps its `known`."""
 
     def mean(values: Floats) -> Floats:
-        means = pd.DataFrame(values).groupby(place).mean().reindex(range(len(case.codes)))
-        table, is_other = means.to_numpy(), np.array(case.election.sides) == OTHER
+        totals, counts = np.zeros((2, *known.shape))
+        np.add.at(totals, place, np.nan_to_num(values))
+        np.add.at(counts, place, np.isfinite(values))
+        table = totals / np.where(counts, counts, np.nan)
+        is_other = np.array(case.election.sides) == OTHER
         unlisted = np.where(np.isnan(table) & ~is_other, np.nan_to_num(known), 0.0)
         # Polls count a party that they do not list under `other`.
         table = np.maximum(table - is_other * unlisted.sum(axis=1, keepdims=True), 0)
@@ -114,12 +126,17 @@ def _textbook(case: Case, place: Ints, shares: Floats, unpolled: Floats) -> dict
     except InputError:  # No race has two polls, so the model has no sd.
         return {}
     races = inference.electoral_college(
-        averages["lead"], averages["se"], 1, to_win=1, shared_sd=TEXTBOOK_BIAS, draws=2
+        averages["lead"].to_numpy(),
+        averages["se"].to_numpy(),
+        1,
+        to_win=1,
+        shared_sd=TEXTBOOK_BIAS,
+        draws=2,
     ).races
     mean, sd = unpolled.copy(), np.full((len(unpolled), 1), LAST_SD)
-    polled = races.index.to_numpy(int)
-    mean[polled] = (1 + races[["lead"]].to_numpy() * signs[polled]) / 2
-    sd[polled] = races[["sd"]].to_numpy() / 2
+    polled = averages.index.to_numpy(int)
+    mean[polled] = (1 + races["lead"].to_numpy()[:, None] * signs[polled]) / 2
+    sd[polled] = races["sd"].to_numpy()[:, None] / 2
     columns = _called(case, mean, sd)
     for level, (low, high) in INTERVALS.items():
         reach = ndtri(0.5 + level / 200) * sd
@@ -127,10 +144,11 @@ def _textbook(case: Case, place: Ints, shares: Floats, unpolled: Floats) -> dict
     return columns
 
 
-def _finished(case: Case, day: dt.date, columns: dict[str, Floats]) -> dict[str, Floats]:
+def _finished(
+    case: Case, settled: NDArray[np.str_], columns: dict[str, Floats]
+) -> dict[str, Floats]:
     """Settled races are certain, and the nation is forecast only where it is scored."""
     election, (race, party) = case.election, case.cells
-    settled = np.array([election.settled(code, day) or "" for code in case.codes])[race]
     certain = (settled == np.array(election.sides)[party]).astype(float)
     is_forecast = (race < len(election.races)) | case.entries["scored"].to_numpy()
     return {

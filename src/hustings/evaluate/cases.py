@@ -110,6 +110,16 @@ class Case:
         }
         return pd.DataFrame(table, pd.MultiIndex.from_arrays([codes, sides], names=ENTRY))
 
+    @cached_property
+    def in_density(self) -> Bools:
+        """(races,) those that the joint density is of.
+
+        A whole is a sum of its parts and has no density beside them, so the parts stand for it.
+        """
+        flags = self.entries.groupby("race")[["scored", "measured"]].any()
+        flags = flags.reindex(self.codes, fill_value=False)
+        return np.asarray(flags["measured"] | (~flags["scored"] & (flags.index != NATION)))
+
     def date(self, days: int) -> dt.date:
         return self.election.date - dt.timedelta(days=days)
 

@@ -9,6 +9,7 @@ import pandas as pd
 import scoringrules
 
 from hustings import engine
+from hustings.carrying import carried
 from hustings.datasets.past import RUNOFF
 from hustings.elections import NATION, outcomes, seats_at_stake
 from hustings.engine.arrays import Floats, Ints
@@ -65,6 +66,7 @@ def replay(case: Case, forecast: Forecast) -> Day:
     return Day(entries, seats, _districts(case, forecast), inside)
 
 
+@carried
 def actual_seats(case: Case) -> Ints | None:
     """Those of each of `election.seated`, if known. A race won by none of them adds to none."""
     election, results = case.election, case.results
@@ -144,7 +146,9 @@ def _energy(case: Case, draws: Floats, seed: int) -> float:
         return np.nan
     # The estimator pairs each draw with another, which must not be its mirror image or its kin.
     order = np.random.default_rng(seed).permutation(len(draws))
-    energy = scoringrules.es_ensemble(result[measured], draws[:, measured][order], estimator="akr")
+    energy = scoringrules.es_ensemble(
+        result[measured], draws[:, measured].T.take(order, axis=1).T, estimator="akr"
+    )
     return float(POINTS * energy / np.sqrt(measured.sum()))
 
 
@@ -154,11 +158,7 @@ def _joint_log(case: Case, forecast: Forecast) -> float:
     The density of a race's shares is that of its log-ratios over the product of the shares.
     """
     posterior, size = forecast.posterior, len(case.codes)
-    flags = case.entries.groupby("race")[["scored", "measured"]].any()
-    flags = flags.reindex(case.codes, fill_value=False)
-    # A whole is a sum of its parts and has no density beside them, so the parts stand for it.
-    parts = ~flags["scored"].to_numpy() & (flags.index != NATION)
-    counts = (flags["measured"].to_numpy() | parts) & posterior.geometry.is_free[:size]
+    counts = case.in_density & posterior.geometry.is_free[:size]
     seen = np.isfinite(case.shares) & posterior.ballots.running[:size] & counts[:, None]
     seen &= seen.sum(axis=1, keepdims=True) > 1
     if not seen.any():
@@ -176,14 +176,14 @@ def _joint_log(case: Case, forecast: Forecast) -> float:
 
 def horizon(case: Case, days: int, polls: pd.DataFrame) -> dict[str, Any]:
     """What the polls had to offer that day. They reach it if any race has been polled."""
-    races = polls["race"][polls["race"] != NATION]
+    races = set(polls["race"].unique().tolist()) - {NATION}
     return {
         "election": case.election.name,
         "days": days,
         "date": pd.Timestamp(case.date(days)),
         "reached": bool(len(polls if case.election.counting.is_parliament else races)),
         "polls": len(polls),
-        "races_polled": races.nunique(),
+        "races_polled": len(races),
         "newest": polls["end"].max(),
         "dated": polls["published"].notna().mean(),
     }

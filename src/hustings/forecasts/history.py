@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from hustings.carrying import carrying
 from hustings.elections import Election
 from hustings.errors import InputError
 from hustings.forecasts.estimate import Estimate
@@ -46,6 +47,7 @@ def lightened(forecast: AnyEstimate) -> AnyEstimate:
     return forecast.refitted(draw_count=min(enough, forecast.draw_count))
 
 
+@carrying()
 def history_table(forecast: Estimate, days: int, step: int) -> pd.DataFrame:
     if not (0 <= days <= MAX_DAYS and step >= 1):
         raise InputError(f"days must be from 0 to {MAX_DAYS:,}, and step 1 or more.")

@@ -51,14 +51,17 @@ def race_averages(leads: ArrayLike, races: Column) -> pd.DataFrame:
         {'North': 0.02, 'South': 0.028}
     """
     values = checks.fractions("leads", checks.sample("leads", leads), lowest=-1)
-    names = pd.Index(checks.labels("races", races), name="race")
+    race, names = pd.factorize(checks.labels("races", races), sort=True)
     checks.paired(leads=leads, races=races)
-    table = pd.DataFrame(pd.Series(values).groupby(names).agg(polls="size", lead="mean", sd="std"))
-    known = table["sd"] > checks.ROUNDING
+    polls = np.bincount(race)
+    lead = np.bincount(race, values) / polls
+    sd = np.sqrt(np.bincount(race, (values - lead[race]) ** 2) / np.maximum(polls - 1, 1))
+    known = sd > checks.ROUNDING
     if not known.any():
         raise InputError("No race in races has two leads that differ, so there is no sd to use.")
-    table["sd"] = table["sd"].where(known, table["sd"][known].median())
-    return table.assign(se=table["sd"] / np.sqrt(table["polls"]))
+    sd[~known] = np.median(sd[known])
+    table = {"polls": polls, "lead": lead, "sd": sd, "se": sd / np.sqrt(polls)}
+    return pd.DataFrame(table, pd.Index(names.tolist(), name="race"))
 
 
 def _in_order_of(leads: ArrayLike, name: str, values: ArrayLike) -> ArrayLike:

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hustings.carrying import carried
 from hustings.elections import NATION, Election
 from hustings.elections.schema import ONLY_RACE
 from hustings.engine.arrays import Bools, Floats, Ints
@@ -150,6 +151,7 @@ class Linear:
         return self.rows(self.rows(free).T)
 
 
+@carried
 def lay_out(election: Election, ballots: Ballots, predictors: Predictors) -> Geometry:
     place = {code: index for index, code in enumerate(ballots.codes)}
     parts: dict[str, Sequence[str]] = {code: race.parts for code, race in election.races.items()}

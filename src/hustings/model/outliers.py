@@ -53,8 +53,8 @@ def distances(priors: Priors, logs: Floats, variance: Floats) -> Floats:
     # Sponsored polls, however many, cannot make outliers of the others.
     plain = sample.sponsor[poll] < 0
     if not plain.all():
-        apart = (each[plain] for each in (series, day, value, spread, doubt))
-        found[plain] = np.minimum(found[plain], _from_neighbours(*apart, step=walk.variance))
+        apart = series[plain], day[plain], value[plain], spread[plain], doubt[plain]
+        found[plain] = np.minimum(found[plain], _from_neighbours(*apart, walk.variance))
     far = np.flatnonzero(found > THRESHOLD)
     found[
         far[_echoed(series[far], day[far], value[far], spread[far], sample.pollster[poll[far]])]

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from pydantic import BaseModel
 
+from hustings.carrying import carried, is_carrying
 from hustings.elections import Election, known_on
 from hustings.elections.schema import Prior, Race
 from hustings.engine.arrays import Bools, Floats
@@ -76,6 +78,26 @@ def centred(strengths: Floats, known: Bools) -> Floats:
 
 
 def read_predictors(election: Election, ballots: Ballots, as_of: dt.date) -> Predictors:
+    """They change only on a day that the file names, so a replay reads them only on those."""
+    if is_carrying():
+        as_of = max((day for day in _days_named(election) if day <= as_of), default=dt.date.min)
+    return _read(election, ballots, as_of)
+
+
+@carried
+def _days_named(election: Election) -> set[dt.date]:
+    def days(part: object) -> set[dt.date]:
+        if isinstance(part, BaseModel | dict):
+            part = tuple(dict(part).values())
+        if isinstance(part, tuple):
+            return {day for each in part for day in days(each)}
+        return {part} if isinstance(part, dt.date) else set()
+
+    return days((election.parties, election.races))
+
+
+@carried
+def _read(election: Election, ballots: Ballots, as_of: dt.date) -> Predictors:
     blank = Race()
     races = [election.races.get(code, blank) for code in ballots.codes]
     races = [blank if race.parts else race for race in races]

@@ -28,7 +28,10 @@ def of_logits(weights: Floats, means: Floats, sds: Floats) -> Floats:
 
 def of_draws(shares: Floats) -> Floats:
     """(columns, ...) from (draws, ...)."""
-    quantiles = np.quantile(shares, list(LEVELS.values()), axis=0)
+    # Sorting is quicker than the selections that `quantile` would make in unsorted draws.
+    quantiles = np.quantile(
+        np.sort(shares, axis=0), list(LEVELS.values()), axis=0, overwrite_input=True
+    )
     return np.concatenate([[shares.mean(axis=0), shares.std(axis=0)], quantiles])
 
 
@@ -48,9 +51,11 @@ class Duels:
 
     def moments(self, opinion: Mixture) -> smoothing.Moments:
         """Those of the log-ratios on election day."""
-        rows = self.ballots.contrasts(self.race, self.party, self.rival)
-        variances = [rows.multiply(rows @ each).sum(axis=1) for each in opinion.covariances]
-        return (rows @ opinion.means.T).T, np.sqrt(np.maximum(variances, 1e-300))
+        pair = self.race, np.array([self.party, self.rival])
+        places, signs = self.ballots.index[pair], self.ballots.has_coordinate[pair] * [[1], [-1]]
+        covariances = opinion.covariances[:, places[:, None], places] * signs[:, None] * signs
+        means, variances = (opinion.means[:, places] * signs).sum(axis=1), covariances.sum((1, 2))
+        return means, np.sqrt(np.maximum(variances, 1e-300))
 
     def fill_shares(self, opinion: Mixture, columns: Floats) -> None:
         """Write these races' entries of `columns`, (columns, races, parties)."""
