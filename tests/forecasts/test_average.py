@@ -105,3 +105,90 @@ def test_the_readers_options_are_taken():
     assert (poll["pollster"], poll["first"]) == ("Ash Research", 0.5)
     assert poll["end"] == pd.Timestamp("2021-04-03")
     assert np.isnan(poll["n"])
+
+
+NAMES = ["Ash", "Birch", "Cedar", "Damson", "Elm"]
+
+
+def crowded(seed, *, undecided=0.4, ragged=0.25, count=25):
+    """Ash leads every poll by a sixth or more. Polls differ in their undecided and their ballots."""
+    rng = np.random.default_rng(seed)
+    shares = rng.dirichlet([60, 55, 30, 12, 3], count)
+    shares[:, 0] = shares[:, 1:].max(axis=1) * rng.uniform(1.17, 1.4, count)
+    shares[:, 2:][rng.random((count, 3)) < ragged] = np.nan
+    shares *= ((1 - undecided * rng.random(count)) / np.nansum(shares, axis=1))[:, None]
+    dates = pd.Timestamp("2021-01-01") + pd.to_timedelta(rng.permutation(90)[:count], unit="D")
+    firms = {"pollster": rng.choice(list("PQRS"), count), "date": dates}
+    about = pd.DataFrame(firms | {"n": rng.integers(300, 2000, count)})
+    return about.join(pd.DataFrame((100 * shares).round(1), columns=NAMES))
+
+
+def by_day(table, names, **options):
+    shares = hustings.average(table, names, **options).shares
+    return shares.pivot(index="date", columns="candidate", values="share")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whoever_leads_every_poll_leads_the_average(seed):
+    assert (by_day(crowded(seed), NAMES).idxmax(axis=1) == "Ash").all()
+
+
+def test_a_rival_seen_mostly_in_head_to_heads_does_not_overtake():
+    table = crowded(0, undecided=0.1, ragged=0)
+    duels = table.index % 4 == 0
+    table.loc[duels, NAMES] = [54, 44, np.nan, np.nan, np.nan]
+    table.loc[~duels & (table.index > 3), "Birch"] = np.nan
+    assert by_day(table, NAMES).iloc[-1].idxmax() == "Ash"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_average_does_not_depend_on_the_rivals_named(seed):
+    table = crowded(seed)
+    duels = table[::3].assign(Ash=52.0, Birch=41.0, Cedar=np.nan, Damson=np.nan, Elm=np.nan)
+    table = pd.concat([table, duels])
+    everyone = by_day(table, NAMES)
+    for pair in (["Birch", "Ash"], ["Damson", "Cedar"]):
+        np.testing.assert_allclose(by_day(table, pair)[pair].iloc[-30:], everyone[pair].iloc[-30:])
+
+
+def test_the_undecided_do_not_change_who_leads():
+    table = few(*[(firm, 1000, 0, 0) for firm in "PQRSTU"]).assign(
+        date=pd.date_range("2021-03-01", periods=6, freq="3D"),
+        Okafor=[22, 45, 21, 41, 20, 33],
+        Lindqvist=[16, 44, 14, 39, 15, 31],
+    )
+    assert (hustings.average(table, ["Okafor", "Lindqvist"]).trend["margin"] > 0).all()
+
+
+def test_another_matchup_is_left_out():
+    table = few(("Ash", 600, 50, 45), ("Elm", 600, None, 60)).assign(Moreau=[None, 35])
+    assert hustings.average(table, ["Okafor", "Lindqvist"]).polls.table["second"].tolist() == [0.45]
+    assert hustings.average(table, ["Moreau", "Lindqvist"]).polls.table["second"].tolist() == [0.6]
+
+
+@pytest.mark.parametrize(("asked", "taken", "share"), [(None, "first", 0.26), (2, "second", 0.54)])
+def test_one_round_is_taken_and_named(asked, taken, share):
+    table = few(("Ash", 600, 26, 29), ("Ash", 600, 54, 46)).assign(round=[1, 2])
+    result = hustings.average(table, ["Okafor", "Lindqvist"], round=asked)
+    assert result.trend["first"].iloc[-1] == pytest.approx(share, abs=0.002)
+    assert f"polls of the {taken} round" in result.notes[0]
+
+
+def test_approval_and_the_keys_of_the_json():
+    table = few(("Ash", 600, 41, 52)).set_axis(
+        ["pollster", "n", "Approve", "Disapprove", "date"], axis=1
+    )
+    table = table.assign(Unsure=7)
+    two = hustings.average(table, ["Approve", "Disapprove"]).to_dict()
+    assert list(two) == ["race", "as_of", "candidates", "polls", "average", "trend", "notes"]
+    three = hustings.average(table, ["Approve", "Disapprove", "Unsure"]).to_dict()
+    assert [(each["candidate"], round(each["share"], 2)) for each in three["shares"]] == [
+        ("Disapprove", 0.52),
+        ("Approve", 0.41),
+        ("Unsure", 0.07),
+    ]
+
+
+def test_a_name_that_no_poll_lists_is_refused():
+    with pytest.raises(hustings.InputError, match=r"lists 'Lindquist'.*found are: Lindqvist"):
+        hustings.average(few(("Ash", 600, 50, 45)), ["Okafor", "Lindquist"])

@@ -95,3 +95,9 @@ def test_fieldwork_a_year_before_publication_is_named_and_kept(read):
         """)
     assert len(polls) == 3
     assert [note[:44] for note in polls.notes] == ["open file, row 3: the fieldwork is dated a y"]
+
+
+def test_a_lone_date_that_may_start_with_its_year_is_pointed_out(read, mayor):
+    text = "pollster,date,Ash,Birch\nAcme,19.03.14,50,40"
+    assert "with its day first" in read(text, election=mayor, any_contest=True).notes[0]
+    assert read(text, election=mayor, any_contest=True, day_first=True).notes == ()

@@ -1,6 +1,7 @@
 """`hustings average`: one race's polling average."""
 
 import json
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,8 +33,17 @@ def show_average(
     path: Annotated[
         str, typer.Argument(metavar="PATH", help="A poll file or URL; - is standard input.")
     ],
-    first: Annotated[str, typer.Argument(help="One candidate, as the file names them.")],
-    second: Annotated[str, typer.Argument(help="The other.")],
+    names: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="NAME NAME...",
+            help="Two or more candidates or answers, as the file names them.",
+        ),
+    ],
+    round_: Annotated[
+        int | None,
+        typer.Option("--round", metavar="N", help="1 or 2, if the file has both. By default, 1."),
+    ] = None,
     as_of: Annotated[
         str | None,
         typer.Option(
@@ -51,31 +61,55 @@ def show_average(
     from hustings.forecasts.average import average
     from hustings.output import csv_text, write_files
 
-    result = average(path, (first, second), as_of=as_of, **options)
+    result = average(path, names, round=round_, as_of=as_of, **options)
     text = json.dumps(result.to_dict(), indent=1, allow_nan=False)
     if out is not None:
         tables = {"average": result.trend, "house_effects": result.house_effects}
+        tables |= {"shares": result.shares} if len(names) > 2 else {}
         files = {f"{name}.csv": csv_text(table) for name, table in tables.items()}
         write_files(out, files | {"average.json": text}, inputs=[path])
     typer.echo(text if as_json else "\n".join(_lines(result)))
     reading.print_notes(result.notes)
 
 
-def _lines(result: "Average") -> list[str]:
+def _field_lines(result: "Average") -> list[str]:
+    from hustings.cli.columns import aligned
+
+    earlier = result.shares.pivot(index="date", columns="candidate", values="share")[::-1]
+    backs = [back for back in DAYS_BACK[1:] if back < len(earlier)]
+    rows = [["", "Share", "95% band", *(f"{back} days ago" for back in backs)]]
+    for each in result.latest.to_dict("records"):
+        before = earlier[each["candidate"]].iloc[backs]
+        rows.append(
+            [
+                each["candidate"],
+                f"{each['share'] * 100:.1f}",
+                f"{each['low'] * 100:.1f} to {each['high'] * 100:.1f}",
+                *("" if math.isnan(share) else f"{share * 100:.1f}" for share in before),
+            ]
+        )
+    return aligned(rows, right=list(range(1, len(rows[0]))))
+
+
+def _pair_lines(result: "Average") -> list[str]:
     from hustings.cli.columns import aligned
 
     days = result.trend.to_dict("records")[::-1]
-    rows = [["Date", *result.candidates, "Lead", "95% band"]]
+    rows = [["Date", *result.pair, "Lead", "95% band"]]
     for day in (days[back] for back in DAYS_BACK if back < len(days)):
-        lead, low, high = (
-            wording.lead(day[k], *result.candidates) for k in ("margin", "low", "high")
-        )
+        lead, low, high = (wording.lead(day[k], *result.pair) for k in ("margin", "low", "high"))
         shares = (f"{day[side] * 100:.1f}" for side in ("first", "second"))
         rows.append([wording.day(day["date"]), *shares, lead, f"{low} to {high}"])
+    return aligned(rows, right=[0, 1, 2])
+
+
+def _lines(result: "Average") -> list[str]:
+    race = result.race + {1: ", first round", 2: ", second round", None: ""}[result.round]
+    lead = wording.lead(result.trend["margin"].iloc[-1], *result.pair)
     return [
-        f"{result.race}, polling average on {rows[1][0]}: {rows[1][3]}",
+        f"{race}, polling average on {wording.day(result.as_of)}: {lead}",
         "",
-        *aligned(rows, right=[0, 1, 2]),
+        *(_pair_lines if len(result.candidates) == 2 else _field_lines)(result),
         "",
         "The band is the doubt about the average. It leaves out the error that all polls share,",
         "so the result can fall well outside it: `hustings forecast` allows for that.",

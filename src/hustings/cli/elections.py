@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
 from hustings.cli.reading import print_notes
 from hustings.errors import InputError
 
@@ -51,6 +52,7 @@ def elections(
 
 
 @app.command()
+@reads_polls()
 def init(
     file: Annotated[Path, typer.Argument(help="The file to write.")] = Path("election.toml"),
     extends: Annotated[
@@ -60,6 +62,12 @@ def init(
         Path | None,
         typer.Option(metavar="TABLE", help="With --extends: a table of race, party and name."),
     ] = None,
+    from_polls: Annotated[
+        str | None,
+        typer.Option("--from", metavar="POLLS", help="Take the parties from this poll file."),
+    ] = None,
+    *,
+    options: ReaderOptions,
 ) -> None:
     """Write a commented election file to start from."""
     from hustings.elections import builtin_names, load_election
@@ -73,7 +81,17 @@ def init(
         )
     base = None if extends is None else load_election(builtin_file(extends))
     notes: list[str] = []
-    if nominees is None:
+    if from_polls is not None:
+        from hustings.polls.files import Options
+        from hustings.polls.starter import election_from_polls
+
+        if extends or nominees:
+            raise InputError("--from starts a new election. Leave out --extends and --nominees.")
+        reading = Options(**options, any_contest=True)
+        text, notes = election_from_polls(from_polls, reading, dt.date.today())
+    elif options != reader_options():
+        raise InputError("The options for reading describe a poll file. Name it with --from.")
+    elif nominees is None:
         text = starter_toml(today=dt.date.today(), extends=base)
     elif base is None:
         raise InputError("--nominees changes a built-in election. Name it with --extends.")
@@ -99,4 +117,6 @@ def init(
     for note in notes:
         print(note)
     print(f"Wrote {file}. Edit it, then run:")
-    print(f"  hustings forecast {shlex.quote(str(file))} --polls polls.csv")
+    print(
+        f"  hustings forecast {shlex.quote(str(file))} --polls {shlex.quote(from_polls or 'polls.csv')}"
+    )

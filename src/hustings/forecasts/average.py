@@ -3,64 +3,83 @@
 import datetime as dt
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from hustings.datasets import read_polls
-from hustings.elections import NATION, Election, builtin_names, find_race, load_election
-from hustings.elections.schema import Candidate, Party, Race
+from hustings import datasets, wording
+from hustings.elections import NATION, Election, find_race
+from hustings.elections.schema import MAX_PARTIES, RESERVED_KEYS, Candidate, Party, Race
 from hustings.errors import InputError
-from hustings.forecasts import caveats, trends
+from hustings.forecasts import caveats
 from hustings.forecasts.dates import parse_day
 from hustings.forecasts.exports import records
 from hustings.forecasts.history import MAX_DAYS
-from hustings.model import Posterior, default_parameters, solve
-from hustings.model.posterior import VAGUE
+from hustings.forecasts.smoothed_field import SIDES, between, smooth_field
 from hustings.polls import Polls
+from hustings.polls.field import Field, read_field
+from hustings.polls.files import Options
+from hustings.polls.party_names import SHORT, joined_parts, party_key
 from hustings.polls.pollsters import Aliases
 
-SIDES = ("first", "second")
 UNNAMED = "the race"
 MAX_NAME = 300
-# Races move at very different speeds, so the polls choose among these multiples of the usual one.
-SPEEDS = (0.5, 1.0, 2.0, 4.0, 8.0)
-SPEED_PRIOR_SD = 0.7
-# How quickly the share who name neither candidate is followed, in days.
-UNDECIDED_DAYS = 14.0
-ANOTHER_RACE = "another race"
+DAYS_UNPOLLED = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Average:
     """What a typical pollster would find, net of each firm's own tilt.
 
+    Shares are as polls publish them. A band is the 95% doubt about the average, and leaves out the
+    error that all polls share.
+
     Attributes:
-        trend: A row a day: `date`, each candidate's share as polls publish it (`first`, `second`),
-            and the first one's `margin` with its 95% band (`low`, `high`). The band is the doubt
-            about the average, and leaves out the error that all polls share.
+        shares: A row a day and candidate: `date`, `candidate`, `share` and its band (`low`, `high`).
+        pair: The two candidates in the order given or, of more, the leader and the runner-up.
+        trend: A row a day: `date`, the pair's shares (`first`, `second`), and the first one's
+            `margin` with its band (`low`, `high`).
+        house_effects: Each pollster's tilt in that margin.
+        round: 1 or 2, where the file tells rounds apart.
     """
 
-    candidates: tuple[str, str]
+    candidates: tuple[str, ...]
     race: str
     as_of: dt.date
     polls: Polls
     trend: pd.DataFrame
     house_effects: pd.DataFrame
     notes: tuple[str, ...]
+    shares: pd.DataFrame
+    pair: tuple[str, str]
+    round: int | None = None
+
+    @property
+    def latest(self) -> pd.DataFrame:
+        """The last day of `shares`, with the leader first."""
+        last = self.shares[self.shares["date"] == self.shares["date"].max()]
+        return last.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
     def to_dict(self) -> dict[str, object]:
         """The summary that `hustings average --json` prints."""
-        days = records(self.trend.assign(date=self.trend["date"].dt.strftime("%Y-%m-%d")))
-        return {
+        days = _records(self.trend)
+        summary = {
             "race": self.race,
             "as_of": self.as_of.isoformat(),
-            "candidates": dict(zip(SIDES, self.candidates, strict=True)),
+            "candidates": dict(zip(SIDES, self.pair, strict=True)),
             "polls": {"read": self.polls.rows_read, "used": len(self.polls)},
             "average": days[-1],
             "trend": days,
             "notes": list(self.notes),
         }
+        if len(self.candidates) == 2:
+            return summary
+        field = {"shares": _records(self.latest), "share_trend": _records(self.shares)}
+        return summary | {"round": self.round} | field
+
+
+def _records(table: pd.DataFrame) -> list[Any]:
+    return records(table.assign(date=table["date"].dt.strftime("%Y-%m-%d")))
 
 
 def average(
@@ -68,6 +87,7 @@ def average(
     candidates: Sequence[str],
     *,
     race: str | None = None,
+    round: int | None = None,
     as_of: str | dt.date | None = None,
     columns: Mapping[str, str] | None = None,
     ignore: Collection[str] = (),
@@ -80,127 +100,104 @@ def average(
 
     Args:
         source: Anything that `read_polls` takes.
-        candidates: Two names, as the file has them.
+        candidates: Two or more candidates, parties or answers, as the file names them.
         race: Which race, where the file holds several. `US` is the nation.
-        columns: As for `read_polls`. A candidate's role is their name, or `first` or `second`.
+        round: 1 or 2, where the file holds both. By default the first.
+        columns: As for `read_polls`. A candidate's role is their name, or of two `first` or `second`.
         ignore, day_first, year, aliases, skip_bad: As for `read_polls`.
     """
-    if (
-        isinstance(candidates, str)
-        or len({name.strip().casefold() for name in candidates} - {""}) != 2
-    ):
-        raise InputError("Name two different candidates, as the file has them.")
-    if len(candidates) > 2 or max(map(len, [*candidates, race or ""])) > MAX_NAME:
-        raise InputError(f"Give just two names, each of at most {MAX_NAME} characters.")
-    first, second = (name.strip() for name in candidates)
+    names = _by_key(candidates, race)
+    if round not in (None, 1, 2):
+        raise InputError(f"There is no round {round}. Give 1 for the first, or 2 for the last.")
     day = dt.date.today() if as_of is None else parse_day(as_of)
-    stand_in, code = _stand_in((first, second), race, day)
-    sides = {first.casefold(): SIDES[0], second.casefold(): SIDES[1]}
-    polls = read_polls(
-        source,
-        election=stand_in,
-        race=code,
-        columns={sides.get(role.casefold(), role): name for role, name in (columns or {}).items()},
-        ignore=ignore,
-        day_first=day_first,
-        year=year,
-        aliases=aliases,
-        skip_bad=skip_bad,
-        any_contest=True,
-    ).as_of(day)
-    code = code if race else _only_race(polls)
-    polls = polls.outside({*stand_in.races, NATION} - {code}, reason=ANOTHER_RACE)
-    if not len(polls):
-        raise InputError(f"No poll of that race had come out by {day}. Check --race and --as-of.")
-    newest = polls.table["end"].max().date()
+    stand_in, code = _stand_in(names, race, day)
+    keys = {name.casefold(): key for key, name in names.items()}
+    mapped = {keys.get(role.casefold(), role): header for role, header in (columns or {}).items()}
+    options = Options(code, mapped, ignore, day_first, year, aliases, skip_bad, any_contest=True)
+    files = datasets.with_known_faults(source)
+    field = read_field(files, stand_in, options, race=race and code, round_=round, day=day)
+    newest = field.table["end"].max().date()
     day = newest if as_of is None else day
     if (day - newest).days > MAX_DAYS:
         raise InputError(
             f"The as-of date {day} is over {MAX_DAYS:,} days after the newest poll, of {newest}. "
             "Check its year, or leave it out."
         )
-    name = stand_in.race_name(code)
-    election = stand_in.model_copy(update={"date": day, "races": {UNNAMED: Race(name=name)}})
-    table = polls.table.assign(race=UNNAMED)
-    posterior = _solve(election, table)
+    unpolled = _unpolled_notes(field, names)
+    paths = smooth_field(field.table, field.shares.to_numpy(float), list(names), day)
+    ranked = sorted(names, key=lambda key: -paths[key].days["share"].iloc[-1])
+    first, second = names if len(names) == 2 else ranked[:2]
+    shares = pd.concat({names[key]: paths[key].days for key in names}, names=["candidate"])
+    shares = shares.reset_index("candidate")[["date", "candidate", "share", "low", "high"]]
+    far = pd.concat([path.outliers for path in paths.values()])
+    far = far.sort_values("distance", ascending=False, kind="stable").drop_duplicates("id")
+    trend, house_effects = between(paths[first], paths[second])
     notes = (
+        *field.notes,
         *caveats.staleness(newest, day, day),
-        *caveats.outliers(election, trends.outlier_table(posterior.observations, table)),
-        *polls.notes,
+        *unpolled,
+        *caveats.outliers(stand_in, far),
+        *field.polls.notes,
     )
-    trend = _trend(posterior, table, day)
     return Average(
-        (first, second), name, day, polls, trend, trends.house_table(posterior, *SIDES), notes
+        candidates=tuple(names.values()),
+        race=stand_in.race_name(field.race),
+        as_of=day,
+        polls=field.polls,
+        trend=trend,
+        house_effects=house_effects,
+        notes=notes,
+        shares=shares.sort_values("date", kind="stable", ignore_index=True),
+        pair=(names[first], names[second]),
+        round=field.round,
     )
 
 
-def _stand_in(names: tuple[str, str], race: str | None, day: dt.date) -> tuple[Election, str]:
-    """An election to read the file against, with the states for races; and the race's code."""
-    states = load_election(max(name for name in builtin_names() if "president" in name))
-    races = {
-        code: Race(name=each.name, aliases=each.aliases) for code, each in states.races.items()
+def _by_key(candidates: Sequence[str], race: str | None) -> dict[str, str]:
+    """The names, each under the key of its column in the table of polls."""
+    names = [] if isinstance(candidates, str) else [name.strip() for name in candidates]
+    if len(names) < 2 or len({party_key(name) for name in names if name}) < len(names):
+        raise InputError("Name two different candidates or more, as the file has them.")
+    if len(names) > MAX_PARTIES or max(map(len, [*names, race or ""])) > MAX_NAME:
+        raise InputError(
+            f"Give at most {MAX_PARTIES} names, each of at most {MAX_NAME} characters."
+        )
+    keys = [name + "_" * (name.casefold() in RESERVED_KEYS) for name in names]
+    return dict(zip(SIDES if len(names) == 2 else keys, names, strict=True))
+
+
+def _stand_in(names: dict[str, str], race: str | None, day: dt.date) -> tuple[Election, str]:
+    """An election to read the file against, and the code of the race of files that give none."""
+    parties = {
+        key: Party(
+            name=name,
+            candidate=Candidate(name=name, short=name)
+            if len(name) > SHORT and not joined_parts(name)
+            else None,
+        )
+        for key, name in names.items()
     }
+    title = " v ".join(names.values())[:MAX_NAME]
+    election = Election(name=title, date=day, parties=parties, races=datasets.known_places())
     try:
-        code = find_race(states, race) if race else UNNAMED
+        code = find_race(election, race) if race else UNNAMED
     except InputError:
         code = UNNAMED
+    races = election.races
     if code == UNNAMED:
-        races[code] = Race(name=race or "The race")
+        races = races | {code: Race(name=race or "The race")}
     elif code != NATION:
-        # Other states' rows are then not read, so their namesakes and typos stop nothing.
+        # Other places' rows are then not read, so their namesakes and typos stop nothing.
         races = {code: races[code]}
-    parties = {
-        side: Party(name=name, candidate=Candidate(name=name, short=name))
-        for side, name in zip(SIDES, names, strict=True)
-    }
-    title = " v ".join(names)[:MAX_NAME]
-    return Election(name=title, date=day, parties=parties, races=races), code
+    return election.model_copy(update={"races": races}), code
 
 
-def _only_race(polls: Polls) -> str:
-    """The file's one race, or the nation if it has several."""
-    races = sorted(polls.table["race"].unique())
-    # The reader knows only the states by name, and has left out any other race.
-    unlisted = (polls.ledger["reason"] == ANOTHER_RACE).any()
-    if len(races) + unlisted > 1 and NATION not in races:
-        listed = ", ".join(races[:6]) + (", ..." if len(races) > 6 or unlisted else "")
-        raise InputError(f"The polls cover several races ({listed}). Choose one with --race.")
-    return str(races[0]) if len(races) == 1 else NATION
-
-
-def _solve(election: Election, table: pd.DataFrame) -> Posterior:
-    usual = default_parameters(election, election.date)
-
-    def at(speed: float) -> tuple[float, Posterior]:
-        walk = {
-            f"walk.{part}": speed * usual.get(f"walk.{part}")
-            for part in ("national", "similar", "race")
-        }
-        # With nothing but polls to go on, there is no telling what error they share.
-        plain = {"error.lean_slope": 0.0, "error.tail": 0.0}
-        # Nor is any result expected, so a landslide is no outlier.
-        plain["fundamentals.no_lean"] = VAGUE
-        posterior = solve(election, table, usual.replace(walk | plain), election.date, view="polls")
-        return posterior.log_likelihood - (np.log(speed) / SPEED_PRIOR_SD) ** 2 / 2, posterior
-
-    return max(map(at, SPEEDS), key=lambda pair: pair[0])[1]
-
-
-def _trend(posterior: Posterior, table: pd.DataFrame, day: dt.date) -> pd.DataFrame:
-    path = trends.trend_table(posterior, [UNNAMED], start=None, end=day, step=1, as_polled=True)
-    path = path[path["party"] == SIDES[0]].reset_index(drop=True)
-    sample, weight = posterior.sample, 1 / posterior.observations.noise
-    days, place = np.unique(sample.days_left, return_inverse=True)
-    apart = np.abs(np.arange(len(path))[::-1, None] - days)
-    nearness = np.exp((apart.min(axis=1, keepdims=True) - apart) / UNDECIDED_DAYS)
-    totals = np.bincount(place, weight * sample.published.sum(axis=1))
-    decided = nearness @ totals / (nearness @ np.bincount(place, weight))
-    margins = {"margin": "share", "low": "q025", "high": "q975"}
-    return pd.DataFrame(
-        {
-            "date": path["date"],
-            "first": decided * path["share"],
-            "second": decided * (1 - path["share"]),
-            **{name: decided * (2 * path[column] - 1) for name, column in margins.items()},
-        }
-    )
+def _unpolled_notes(field: Field, names: dict[str, str]) -> list[str]:
+    notes, ends = [], field.table["end"]
+    for key, name in names.items():
+        last = ends[field.table[key].notna()].max()
+        if pd.isna(last):
+            raise InputError(f"{name} is in no question that fits the field. Leave that name out.")
+        if (ends.max() - last).days > DAYS_UNPOLLED:
+            notes.append(f"{name} was last polled on {wording.day(last)}, and may have withdrawn.")
+    return notes

@@ -28,6 +28,7 @@ from hustings.forecasts.rounds import Runoff, candidate_table, pairing_table
 from hustings.model import Parameters, Posterior, View, solve
 from hustings.model.influence import Influence
 from hustings.polls import Polls
+from hustings.polls.contenders import contender_notes
 
 DRAWS, MIN_DRAWS, MAX_DRAWN_SHARES = 20_000, 100, 60_000_000
 
@@ -218,6 +219,7 @@ class Estimate:
             *(caveats.unpolled_runoffs(self.election, self.runoffs) if two_rounds else ()),
             *caveats.unknown_figures(self.election, self.parameters, self.as_of),
             *caveats.of_file(self.election, self.parameters),
+            *contender_notes(self.polls, self.election),
             *self.polls.notes,
             *self.election.notes,
         )

@@ -13,6 +13,7 @@ from hustings.forecasts.history import usable
 from hustings.forecasts.result import Forecast
 from hustings.model import Parameters, default_parameters, load_parameters
 from hustings.polls import Polls
+from hustings.polls.contenders import refuse_missing_contenders
 
 EARLIEST_YEARS = 10
 
@@ -45,6 +46,7 @@ def forecast(
     chosen = load_parameters(parameters) if parameters else default_parameters(election, day)
     available = usable(polls_for(election, polls), election, day)
     _refuse_stray_national_polls(election, available)
+    refuse_missing_contenders(available, election)
     return Forecast(election, available, day, chosen, seed, draws)
 
 

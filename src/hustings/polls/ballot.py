@@ -114,7 +114,7 @@ class Ballot:
         written = label or party_cell
         if joint := self.names.list_of(written):
             return Answer(Standing.MEMBER, self.sides.index(joint))
-        if not self.party(written) and (nobody := unnamed(written)):
+        if not self.party(written) and (nobody := self.unnamed(written)):
             return Answer(nobody)
         name, party = self.split(label)
         party = self.party(party_cell) or party or self.names.personal(party_cell)
@@ -143,6 +143,14 @@ class Ballot:
         if race == NATION and self.election.office in CONGRESS:
             return Answer(Standing.OUTSIDER)
         return Answer(Standing.HOPEFUL, side)
+
+    def unnamed(self, label: str) -> Standing | None:
+        """Whether an answer is the others taken together, or no vote at all."""
+        found, rest = phrases(words(label), meanings("unnamed"))
+        # Among lists, a "DK" may be a party.
+        if not found or not set(rest) <= {"or", "and"} or (self.of_lists and label == "DK"):
+            return None
+        return Standing.UNDECIDED if "undecided" in found else Standing.OTHERS
 
     def _nominee_named(self, race: str, label: str, name: str, party: str) -> int | None:
         if not name:
@@ -190,15 +198,3 @@ class Ballot:
         parties = {self.party(part) for part in (tags or re.split("[,/|]", text))}
         sides = parties.intersection(self.sides)
         return sides.pop() if len(sides) == 1 else ""
-
-
-def unnamed(label: str) -> Standing | None:
-    """Whether an answer is the others taken together, or no vote at all.
-
-    >>> unnamed("Sonstige").name, unnamed("Other/undecided").name, unnamed("Otherton")
-    ('OTHERS', 'UNDECIDED', None)
-    """
-    found, rest = phrases(words(label), meanings("unnamed"))
-    if not found or not set(rest) <= {"or", "and"}:
-        return None
-    return Standing.UNDECIDED if "undecided" in found else Standing.OTHERS

@@ -122,6 +122,7 @@ def is_summary(pollster: str) -> bool:
         squash(pollster) in listed("summaries", "whole")
         or bool(phrases(words(pollster), anywhere)[0])
         or not listed("summaries", "first").isdisjoint(found[:1])
+        or "".join(found[-1:]).endswith(tuple(listed("summaries", "endings")))
         or not listed("summaries", "last").isdisjoint(found[-1:])
     )
 

@@ -48,6 +48,8 @@ class Polls:
     _closed: frozenset[str] = field(default_factory=frozenset)
     _closed_reason: str = ""
     two_rounds: bool = False
+    # Whether these are a built-in set of public polls. Not saved.
+    public: bool = False
     # Source -> the races of its polls that name neither their office nor a nominee. Not saved.
     office_unsaid: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -76,8 +78,8 @@ class Polls:
             surveys = self._versions["survey"].to_numpy()[self._used]
             shares = pd.DataFrame(shares).groupby(surveys).mean().round(10).to_numpy()
         described = [*storage.DESCRIPTION, *["round"] * self.two_rounds]
-        columns = {name: self._versions[name].array.take(self._chosen) for name in described}
-        source = self._versions["source"].array.take(self._chosen)
+        columns = {name: self._versions[name].array.take(self.chosen) for name in described}
+        source = self._versions["source"].array.take(self.chosen)
         figures = dict(zip((*self.parties, OTHER), shares.T, strict=True))
         return pd.DataFrame(columns | figures | {"source": source}, copy=False)
 
@@ -110,7 +112,10 @@ class Polls:
 
     @cached_property
     def ledger(self) -> pd.DataFrame:
-        """One row for each row read: `source`, `row`, `status`, `reason` and its poll's `id`."""
+        """One row for each row read: `source`, `row`, `status`, `reason` and its poll's `id`.
+
+        Its `pollster`, `race` and `end` follow, where they are known and the poll is out.
+        """
         # One more place than there are versions, for the rows that have none.
         status = np.append(np.where(self._why_out, 2, 1), 2)
         reason = np.append(self._why_out + 1, 0)
@@ -118,6 +123,13 @@ class Polls:
         rows = self._store.rows
         version = rows["version"].to_numpy()
         reasons = pd.array([None, *self._reasons], dtype="str")
+        out = np.where(np.append(self._published, False)[version], version, -1)
+        described = {
+            name: rows[name].where(
+                version < 0, self._versions[name].array.take(out, allow_fill=True)
+            )
+            for name in ("pollster", "race", "end")
+        }
         return pd.DataFrame(
             {
                 "source": rows["source"],
@@ -127,6 +139,7 @@ class Polls:
                 "id": self._versions["id"].array.take(
                     np.where(status[version] < 2, version, -1), allow_fill=True
                 ),
+                **described,
             }
         )
 
@@ -160,11 +173,14 @@ class Polls:
         except ValueError as error:
             raise InputError(f"{date!r} is not a date. Write it as 2016-11-08.") from error
         if self._cutoff:
-            return replace(self, _cutoff=min(day, self._cutoff))
+            day = min(day, self._cutoff)
+            return replace(self, _cutoff=day, _store=self._store.withheld(np.datetime64(day)))
         # What is wrong with a bad row may quote the figures of a poll that is not out.
         rows = self._store.rows
         rows = rows.assign(reason=rows["reason"].str.replace(": .*", "", regex=True))
-        return replace(self, _cutoff=day, _store=self._store._replace(rows=rows))
+        return replace(
+            self, _cutoff=day, _store=self._store._replace(rows=rows).withheld(np.datetime64(day))
+        )
 
     def without(self, *, ids: Iterable[str] = (), pollsters: Iterable[str] = ()) -> Self:
         """These polls less some surveys, and less all those of some pollsters."""
@@ -191,12 +207,13 @@ class Polls:
 
         A poll that was not yet published keeps its place in the ledger, but not its figures.
         """
+        out = self._store.take(np.flatnonzero(self._published), NOT_YET)
         return {
             "format": storage.FORMAT,
             "election": self.election,
             "sides": list(self.sides),
             "two_rounds": self.two_rounds,
-            **self._store.take(np.flatnonzero(self._published), NOT_YET).packed(),
+            **out.withheld(np.datetime64(self._cutoff or dt.date.max)).packed(),
             "notes": list(self._notes),
             "as_of": self._cutoff and self._cutoff.isoformat(),
             "set_aside": sorted(
@@ -228,7 +245,7 @@ class Polls:
             ) from error
 
     def __len__(self) -> int:
-        return len(self._chosen)
+        return len(self.chosen)
 
     def __repr__(self) -> str:
         return (
@@ -310,7 +327,8 @@ class Polls:
         return np.bincount(asked["version"][pairs[0].isin(pairs[1])], minlength=len(versions))
 
     @cached_property
-    def _chosen(self) -> NDArray[np.intp]:
+    def chosen(self) -> NDArray[np.intp]:
+        """For each row of `table`, the place of its version among all that were read."""
         surveys: NDArray[np.int64] = self._versions["survey"].to_numpy()[self._used]
         return self._used[np.flatnonzero(np.diff(surveys, prepend=-1))]
 

@@ -34,6 +34,7 @@ from hustings.tables.numbers import is_blank
 # Files are sometimes a day or two out about election day.
 ELECTION_DAY_SLACK = 3
 ANOTHER_YEAR = "another election year"
+ANOTHER_RACE = "another race"
 OTHER_SCOPE = "a regional or European election"
 OTHER_STAGES = {
     "primary": "a primary",
@@ -231,7 +232,7 @@ def _races(
             errors[kind] = str(error)
     races, reasons, siblings = np.array(found, dtype=object).reshape(-1, 3)[groups].T
     if any_contest:
-        reasons = np.where(reasons == NOT_HELD, "another race", reasons)
+        reasons = np.where(reasons == NOT_HELD, ANOTHER_RACE, reasons)
     table.leave_out(reasons != "", reasons)
     table.fault(np.isin(groups, list(errors)), lambda at: errors[groups[at]])
     if any_contest and errors and table.left_out.all():
@@ -274,6 +275,6 @@ def leave_out_untimely(table: PollTable, election: Election, field: Fieldwork) -
     table.leave_out(end > np.datetime64(election.last_day), "ended after election day")
     stated = table.layout.own or any(map(table.has, ("cycle", "election_date")))
     if not stated:
-        years = 2 if election.office in CONGRESS else 4
+        years = 2 if election.office in CONGRESS else 5 if election.counting.is_parliament else 4
         earlier = election.date - dt.timedelta(days=365 * years)
         table.leave_out(end < np.datetime64(earlier), f"over {years} years before the election")

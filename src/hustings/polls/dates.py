@@ -4,11 +4,13 @@ import calendar
 import datetime as dt
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from hustings.polls.cells import CellError
 from hustings.polls.vocabulary import VOCABULARY
+from hustings.tables.headers import squash
 
 MONTHS = {
     name[:length]: number
@@ -20,8 +22,14 @@ TIME = re.compile(
     r"\s?(z\b|utc\b|gmt\b|[ecmp][sd]?t\b)?([+-][0-9]{2}(:?[0-9]{2})?$)?",
     re.IGNORECASE,
 )
-FILLER = re.compile(rf"\b({'|'.join(VOCABULARY['dates']['filler'])})\b|(?<=[0-9])(st|nd|rd|th)\b")
+FILLER = re.compile(
+    rf"\b({'|'.join(VOCABULARY['dates']['filler'])})\b|(?<=[0-9])(st|nd|rd|th|er|o|º)\b"
+)
 BETWEEN = re.compile(rf"\b({'|'.join(VOCABULARY['dates']['between'])})\b|[-\u2010-\u2015−~&→]+")
+WORD = re.compile(r"[^\W\d_]{3,}")
+ENGLISH = {*MONTHS, *VOCABULARY["dates"]["filler"], *VOCABULARY["dates"]["between"]}
+LANGUAGES = ("de", "de_AT", "fr", "es", "pt", "nl", "da", "nb", "sv", "fi")
+QUARTER = re.compile(r"(?:([0-9]{4})[- ]?)?[qk]([1-4])(?(1)|[- ]([0-9]{4}))")
 SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 LEAP_YEAR = 2000
 
@@ -50,7 +58,8 @@ def parse_span(text: str, day_first: bool) -> Span:
     >>> parse_span("1-3/10", True)
     (Day(year=0, month=10, day=1), Day(year=0, month=10, day=3))
     """
-    plain = BETWEEN.sub("-", FILLER.sub("", without_time(text).casefold()))
+    plain = WORD.sub(_in_english, without_time(text).casefold().replace("t/m", "-"))
+    plain = BETWEEN.sub("-", FILLER.sub("", plain))
     plain = " ".join(plain.replace("'", " ").replace("’", " ").split()).strip(" ,()")
     plain = plain.removeprefix("- ")  # "through August 15"
     if len(plain) <= 80:
@@ -69,9 +78,32 @@ def read_span(text: str, day_first: bool) -> Span | None:
         return None
 
 
+def _in_english(word: re.Match[str]) -> str:
+    return word[0] if word[0] in ENGLISH else _other_months().get(squash(word[0]), word[0])
+
+
+@cache
+def _other_months() -> dict[str, str]:
+    """The English for each name of a month in the `LANGUAGES`, and for its first letters."""
+    from babel.dates import get_month_names
+
+    meant: dict[str, set[int]] = {}
+    for language, context in product(LANGUAGES, ("format", "stand-alone")):
+        for width in ("wide", "abbreviated"):
+            for number, name in get_month_names(width, context, language).items():  # type: ignore[arg-type]
+                for letters in (3, 4, len(name)):
+                    meant.setdefault(squash(name)[:letters], set()).add(number)
+    english = VOCABULARY["dates"]["months"]
+    return {name: english[min(months) - 1] for name, months in meant.items() if len(months) == 1}
+
+
 def _readings(text: str, day_first: bool) -> Iterator[Span]:
     if counted := _counted(text):
         yield counted, counted
+        return
+    if quarter := QUARTER.fullmatch(text):
+        year, last = int(quarter[1] or quarter[3] or 0), 3 * int(quarter[2])
+        yield _completed(Day(year, last - 2, 0), Day(year, last, 0))
         return
     # "3-Nov-16" and "2016-11-03" are single dates, but "Nov 3-16" is a range.
     if "-" not in text or re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+){1,2}", text):

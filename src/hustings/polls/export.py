@@ -35,7 +35,8 @@ def as_records(polls: Polls) -> dict[str, Any]:
 
 def as_files(polls: Polls) -> dict[str, str]:
     """`polls.csv`, which reads back as the same polls, and `ledger.csv`."""
-    return {"polls.csv": csv_text(_plain(polls)), "ledger.csv": csv_text(polls.ledger)}
+    ledger = polls.ledger.assign(end=polls.ledger["end"].dt.strftime("%Y-%m-%d"))
+    return {"polls.csv": csv_text(_plain(polls)), "ledger.csv": csv_text(ledger)}
 
 
 def _plain(polls: Polls) -> pd.DataFrame:

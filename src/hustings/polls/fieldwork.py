@@ -11,7 +11,7 @@ from hustings.errors import InputError
 from hustings.polls import years
 from hustings.polls.cells import is_missing, whole_number
 from hustings.polls.dates import length, parse_span, read_span, without_time
-from hustings.polls.poll_table import Mask, PollTable, distinct
+from hustings.polls.poll_table import Mask, PollTable, as_column, distinct
 from hustings.polls.years import Ints, infer_years
 from hustings.tables import Column
 from hustings.wording import day as in_words
@@ -48,6 +48,11 @@ class DateReader:
         self.last = years.with_months(cells[last], first_month if last == "start" else month)
         self.first = years.with_months(cells[first], month if first == "end" else first_month)
         self.published, self.election = cells["published"], cells["election_date"]
+        # Rows with no fieldwork dates at all go by the next best.
+        self.undated = ~(self.first.map(bool, bool) | self.last.map(bool, bool))
+        for spare in (self.published, cells["dates"]) if self.undated.any() else ():
+            blank = self.undated & ~self.last.map(bool, bool) & spare.map(_is_date, bool)
+            self.last = as_column(np.where(blank, spare.map(str), self.last.map(str)))
         self.year_first = self._starts_with_year(day_first)
         if self.year_first:
             self.first, self.last, self.published, self.election = (
@@ -70,6 +75,11 @@ class DateReader:
             raise InputError(
                 f"{example} may start with its year. If so, write the years with four digits. "
                 f"If not, it starts with the day or the month. {ORDER_OPTIONS}"
+            )
+        if day_first is None and not certain and (doubt := years.lone_short_date(self.last)):
+            self.table.note(
+                f"{doubt!r} was read with its day first. If it starts with its year, write that "
+                "with four digits."
             )
         return certain
 
@@ -156,10 +166,26 @@ class DateReader:
             self.election.map(lambda text: any(gap <= slack for gap in gaps(text)), bool),
         )
 
+    def stated_day(self) -> Days:
+        """The day of each row's election, where a column gives it with its year."""
+
+        def day(text: str) -> dt.date | None:
+            span = read_span(text, bool(self.day_first))
+            return dt.date(*span[1]) if span and span[1].year else None
+
+        return self.election.map(day, "datetime64[D]")
+
     def later_days(self, cells: Column, end: Days) -> Days:
         """The days in a column of what follows the fieldwork. NaT for a cell that is no date."""
         cells = cells.rewrite(lambda text: years.year_in_full(text) if self.year_first else text)
         cells = cells.rewrite(_bare)
+        # A bare day of the month is the next such day.
+        bare = cells.map(
+            lambda text: int(text) if text.isdecimal() and len(text) < 3 else 0, np.int64
+        )
+        first_of = end.astype("datetime64[M]")
+        same, following = ((first_of + on).astype("datetime64[D]") + (bare - 1) for on in (0, 1))
+        by_day = (bare > 0) & (bare <= 31) & self.table.has("month")
         order = self._order_of(cells)
         orders = (False, True) if order is None else (order,)
         cells = cells.rewrite(lambda text: text * any(read_span(text, each) for each in orders))
@@ -168,7 +194,7 @@ class DateReader:
         # Without a year, a day long before the end of the fieldwork is in the next one.
         implied = np.where(np.isnat(end), 0, year + 1970 + (month + 1 - parts[:, 1] > 6))
         parts[:, 0] = np.where(parts[:, 0] == 0, implied, parts[:, 0])
-        return self._days(parts)
+        return np.where(by_day, np.where(same < end, following, same), self._days(parts))
 
     def read(self, blocks: Ints, latest: dt.date, any_contest: bool) -> Fieldwork:
         """Each row's dates. Those with no year fall by `latest`; see `infer_years` for `blocks`."""
@@ -280,6 +306,10 @@ def _calendar(parts: Ints) -> Days:
     months = ((parts[:, 0] - 1970) * 12 + parts[:, 1] - 1).astype("datetime64[M]")
     days: Days = months.astype("datetime64[D]") + (parts[:, 2] - 1).astype("timedelta64[D]")
     return days
+
+
+def _is_date(text: str) -> bool:
+    return bool(read_span(text, True) or read_span(text, False))
 
 
 def _bare(text: str) -> str:

@@ -16,6 +16,7 @@ from hustings.polls import conflicts, storage
 from hustings.polls.ballot import Ballot
 from hustings.polls.cells import CellError
 from hustings.polls.collection import Polls
+from hustings.polls.contenders import refuse_missing_contenders
 from hustings.polls.fieldwork import shared_order
 from hustings.polls.layout import Recogniser
 from hustings.polls.poll_table import row_list
@@ -86,7 +87,8 @@ def read_polls(
     gathered = gather(source, Ballot(election), options)
     polls = gathered.polls(gathered.store)
     if not len(polls) and not allow_empty:
-        raise InputError(_why_empty(polls, election, gathered))
+        refuse_missing_contenders(polls.as_of(dt.date.today()), election)
+        raise InputError(why_empty(polls, election, gathered))
     return polls
 
 
@@ -190,7 +192,7 @@ class Gathered:
         return Polls(
             self.election.name,
             self.election.sides,
-            store.typed(),
+            store.typed().withheld(np.datetime64(dt.date.today())),
             tuple(dict.fromkeys(self.notes)),
             two_rounds=self.election.counting.rule == "two-round",
             office_unsaid=self._unsaid,
@@ -307,7 +309,7 @@ def _list_faults(faults: list[tuple[str, int, str]]) -> str:
     )
 
 
-def _why_empty(polls: Polls, election: Election, gathered: Gathered) -> str:
+def why_empty(polls: Polls, election: Election, gathered: Gathered) -> str:
     account = zip(polls.account["rows"], polls.account["reason"], strict=True)
     reasons = "; ".join(f"{reason} ({count(rows, 'row')})" for rows, reason in account)
     why = f"Left out: {reasons}." if reasons else "There are no rows below the header."

@@ -4,15 +4,16 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from hustings.polls.ballot import Ballot
-from hustings.polls.cells import share_or_nan
+from hustings.polls.cells import is_missing, share_or_nan
 from hustings.polls.outsider_columns import outsider_columns
-from hustings.polls.roles import DATE_ROLES, ROLES, find_roles
+from hustings.polls.roles import DATE_ROLES, ROLES, ROWS_SAMPLED, find_roles
 from hustings.polls.share_columns import (
     THIRD_PARTY,
     ShareColumn,
     find_share_columns,
-    first_cells,
     is_third,
     label_of,
     with_chosen,
@@ -23,6 +24,7 @@ from hustings.tables.headers import squash
 
 # What `hustings polls --out` writes, besides the sides' shares.
 OWN_COLUMNS = frozenset(["id", "race", "pollster", "start", "end", "published", "other", "source"])
+NESTING = re.compile(r"^(parties|party|shares|results|answers|candidates|intentions)\.(?=.)")
 TITLE_ROWS = 50
 MOST_HEADER_ROWS = 5
 
@@ -115,6 +117,20 @@ class Recogniser:
         )
         return next(known, both)
 
+    def _is_party(self, header: str, grid: Grid, index: int, top: int) -> bool:
+        """Whether a header with a role is a party's name, as "N" and "Start" are."""
+        own, role = self.ballot.names.is_own(header), role_of(header)
+        if (
+            not role
+            or role[0] == "share"
+            or not (own or self.ballot.of_lists or self.ballot.whole_field)
+        ):
+            return False
+        texts = grid.column(index, np.arange(top, min(top + ROWS_SAMPLED, len(grid)))).texts
+        cells = [cell for cell in map(clean, texts[:20]) if not is_missing(cell)]
+        shares = [cell for cell in cells if share_or_nan(cell) <= 100 and (own or "%" in cell)]
+        return len(shares) > len(cells) / 2
+
     def _layout(self, grid: Grid, top: int, headers: list[str]) -> Layout:
         keys = [squash(header) for header in headers]
         chosen = {
@@ -126,14 +142,9 @@ class Recogniser:
             if side in headers and keys[0] == "id":
                 chosen.setdefault(side, headers.index(side))
         free = [index for index, key in enumerate(keys) if key and index not in chosen.values()]
-        # A party's letters may be a role's too, as "N" and "CD" are.
-        parties = [
-            index
-            for index in free
-            if self.ballot.names.is_own(headers[index])
-            and role_of(headers[index])
-            and all(share_or_nan(cell) <= 100 for cell in first_cells(grid, index, top)[:3])
-        ]
+        # A JSON record may hold its shares in an object, as "parties.SPD".
+        headers = [NESTING.sub("", header) for header in headers]
+        parties = [index for index in free if self._is_party(headers[index], grid, index, top)]
         roles = find_roles(grid, top, headers, [index for index in free if index not in parties])
         described = {index for role in ("embargo", "published") for index in roles.get(role, ())}
         roles |= {role: [index] for role, index in chosen.items() if role in ROLES}

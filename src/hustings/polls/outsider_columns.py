@@ -9,7 +9,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from hustings.polls.ballot import Ballot, Standing, unnamed
+from hustings.polls.ballot import Ballot, Standing
 from hustings.polls.cells import is_missing, share_or_nan
 from hustings.polls.share_columns import ShareColumn, header_words, without_affixes
 from hustings.polls.vocabulary import clean, listed
@@ -36,13 +36,17 @@ def outsider_columns(
     if top >= len(grid) or not (known or ballot.whole_field):
         return []
     taken = {at for column in known for at in (column.index, column.name, column.party)}
-    free = [index for index in free if index not in taken]
-    named = _with_names(headers, free)
+    free = [at for at in free if at not in taken and headers.index(headers[at]) == at]
+    named = _with_names(ballot, headers, free)
     free = [index for index in free if index not in {column.index for column in named}]
     labels = {index: without_affixes(headers[index]) for index in free}
     # In a table whose parties have capitals, a header without one is something else.
     capitals = any(not column.label.islower() for column in known)
-    maybe = [index for index in free if _could_be_name(labels[index], capitals)]
+    maybe = [
+        index
+        for index in free
+        if ballot.unnamed(labels[index]) or _could_be_name(labels[index], capitals)
+    ]
     if known and not ballot.of_lists:
         maybe = _beside([column.index for column in known], maybe, headers)
     rows = np.unique(np.linspace(top, len(grid) - 1, ROWS_SAMPLED).astype(np.intp))
@@ -50,32 +54,36 @@ def outsider_columns(
     figures = {index: found for index, found in figures.items() if not np.isnan(found).all()}
     if not figures:
         return named
-    undecided = [index for index in figures if unnamed(labels[index]) is Standing.UNDECIDED]
+    # "DK" is "don't know" if it comes after every party.
+    named_at = [at for at in figures if not ballot.unnamed(labels[at])]
+    last = max([*named_at, *(column.index for column in known)], default=-1)
+    labels |= {last: "undecided"} if labels.get(last) == "DK" else {}
+    undecided = [index for index in figures if ballot.unnamed(labels[index]) is Standing.UNDECIDED]
     answers = {index: found for index, found in figures.items() if index not in undecided}
     given = [_figures(grid, column.index, rows) for column in known]
     fitting = _fitting(given, answers, ballot.election.counting.nominal_seats * ballot.of_lists)
     wanted = [
-        index for index in (*fitting, *undecided) if ballot.of_lists or not unnamed(labels[index])
+        index
+        for index in (*fitting, *undecided)
+        if ballot.of_lists or not ballot.unnamed(labels[index])
     ]
     return named + [ShareColumn(index, labels[index], guessed=True) for index in wanted]
 
 
-def _with_names(headers: list[str], free: list[int]) -> list[ShareColumn]:
+def _with_names(ballot: Ballot, headers: list[str], free: list[int]) -> list[ShareColumn]:
     """A column such as `oth`, whose candidate and party are in `oth_name` and `oth_party`."""
     at = {squash(headers[index]): index for index in free}
     return [
         ShareColumn(index, "", at[f"{stem}name"], at.get(f"{stem}party"), guessed=True)
         for index in free
         if f"{(stem := squash(without_affixes(headers[index])))}name" in at
-        and (unnamed(stem) or stem == "third")
+        and (ballot.unnamed(stem) or stem == "third")
     ]
 
 
 def _could_be_name(label: str, capitals: bool) -> bool:
     found = header_words(label)
     measures = listed("shares", "never") | listed("shares", "measures")
-    if unnamed(label):
-        return True
     if label.islower() and (capitals or re.search("[0-9_]", label)):
         return False
     has_letters = any(map(str.isalpha, label))
@@ -117,6 +125,15 @@ def _fitting(given: list[Floats], maybe: dict[int, Floats], seats: int) -> list[
     scale = table[: len(given)] if len(given) > 1 else table
     whole = 1.0 if scale.any() and np.quantile(scale[scale > 0], 0.75) < 0.9 else 100.0
 
+    usual = np.median(total)
+    if (
+        len(given) < 2
+        and usual > 1.1 * whole
+        and (total == usual).mean() > 0.8
+        and usual != 2 * whole
+    ):
+        return list(maybe)  # They share out some other whole, such as a house's seats.
+
     def misfit(totals: Floats) -> Floats:
         return np.where(np.abs(totals - seats) <= 0.01 * seats, 0, totals / whole - 1)
 
@@ -126,6 +143,13 @@ def _fitting(given: list[Floats], maybe: dict[int, Floats], seats: int) -> list[
         # A party that a few rows also count in an alliance is still a party.
         return bool(over.sum() > max(listed_in.sum() / 2, MOST_ROWS_OVER * len(total)))
 
+    # A column of fractions among percentages is a figure of another kind.
+    for index in [
+        at
+        for at, found in columns.items()
+        if whole > 1 >= found.max() and (found * 1000 % 1 > 1e-6).mean() > 0.5
+    ]:
+        total = total - columns.pop(index)
     while over := list(filter(is_over, columns)):
         worst = min(over[::-1], key=lambda index: np.abs(misfit(total - columns[index])).sum())
         total = total - columns.pop(worst)

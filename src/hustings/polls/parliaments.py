@@ -10,7 +10,7 @@ ROUNDED_TOTAL = 1.025
 SEATS_SLACK = 0.03
 # Beyond those that had the rest of the vote last time, unreported parties hold this much at most.
 MOST_UNREPORTED = 0.10
-SHORT_TOTAL = 0.95
+SHORT_TOTAL, USUALLY_SHORT = 0.95, 0.1
 PROJECTION = "a projection of seats, which does not show the vote"
 
 
@@ -45,8 +45,9 @@ def of_valid_votes(
     stated = ~np.isnan(others) & ~twice
     last = sum(party.last or 0 for party in election.parties.values())
     unexplained = rest > np.where(stated, 1 - SHORT_TOTAL, MOST_UNREPORTED + (last and 1 - last))
+    short = (unexplained & ~as_seats)[of_row] & ~table.left_out
     table.note_rows(
-        (unexplained & ~as_seats)[of_row] & ~table.left_out,
+        short & (short.sum() > USUALLY_SHORT * (~table.left_out).sum()),
         "the shares fall well short of 100. The gap is taken for undecided voters, so if it is a "
         "party, give it a column.",
     )

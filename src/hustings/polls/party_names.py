@@ -31,20 +31,24 @@ class PartyNames:
     def __init__(self, election: Election) -> None:
         parties = election.parties
         names = {key: [party.name, *party.aliases] for key, party in parties.items()}
-        self._own = {party_key(name): key for key, known in names.items() for name in known}
-        self._own |= {party_key(key): key for key in parties}
+        self._keys = set(parties)
+        self._own = {party_key(key): key for key in parties}
+        self._own |= {party_key(name): key for key, known in names.items() for name in known}
         usual = meanings("parties")
         if election.counting.is_parliament:
             # There a "D" or an "L" is some party of its own.
             usual = {name: party for name, party in usual.items() if party == "gre" and name[1:]}
         renamed = {usual[name]: key for name, key in self._own.items() if name in usual}
         self._usual = {name: renamed.get(party, party) for name, party in usual.items()}
+        self._joint: dict[frozenset[str], str] = {}
         self._members = {
             party_key(part): key
             for key, known in names.items()
             for part in (part for name in known for part in joined_parts(name))
             if not self.party(part) and not parties[key].candidate
         } | {party_key(member): key for key, party in parties.items() for member in party.members}
+        for key in set(self._members.values()):
+            self._joint[frozenset(name for name, of in self._members.items() if of == key)] = key
         fielded = {key for race in election.races.values() for key in race.candidates}
         self._people = {
             key: party.name
@@ -55,10 +59,13 @@ class PartyNames:
 
     def party(self, text: str) -> str:
         """A side's key or another party's code, if `text` is a party's name and nothing else."""
+        if text in self._keys:
+            return text
         for name in (party_key(text), squash(text).removesuffix("party") * (len(text) > 5)):
             if found := self._own.get(name) or self._usual.get(name):
                 return found
-        return ""
+        parts = frozenset(map(party_key, joined_parts(text)))
+        return self._joint.get(parts, "")
 
     def is_own(self, text: str) -> bool:
         """Whether the election file itself gives `text` as a party's name, or a member's."""

@@ -162,7 +162,11 @@ def read_questions(
         )
         tally.shares = tally.shares * scale[question]
     _check(table, ballot, tally, shares, other, credited, (nominees > 1).any(axis=1))
-    table.leave_out((lone & table.faulty[tally.leader])[of_row], NO_MATCHUP)
+    # A fault in a question that is kept only for what it shows of the field stops nothing.
+    aside = lone | ~listed.any(axis=1)
+    table.leave_out(
+        (aside & (np.bincount(of_row, table.faulty, tally.size) > 0))[of_row], NO_MATCHUP
+    )
 
     summed = (tally.by_party(credited & ~tally.are(Standing.MEMBER)) > 1).any(axis=1)
     if races := sorted(set(tally.race[summed & ~lone & ~table.left_out[tally.leader]])):
@@ -209,7 +213,7 @@ def _leading(shares: Floats) -> Floats:
 
 
 def _largest(tally: _Tally, named: Mask) -> Floats:
-    answers = pd.Series(tally.shares[named]).groupby(tally.question[named])
+    answers = pd.Series(tally.shares[named]).fillna(0).groupby(tally.question[named])
     place = answers.rank(method="first", ascending=False).to_numpy(np.intp) - 1
     largest = np.zeros((tally.size, 2))
     largest[tally.question[named][place < 2], place[place < 2]] = tally.shares[named][place < 2]
@@ -257,8 +261,9 @@ def _check(
     )
     is_duel = as_column(tally.race).map(lambda race: len(ballot.standing_in(race)) == 2, bool)
     is_duel &= (tally.count(tally.counted) == 2) | (not ballot.whole_field)
+    named = tally.total(credited | tally.are(Standing.OUTSIDER))
     table.fault(
-        (np.where(is_duel & (not ballot.whole_field), parties, everyone) <= 0.02)[of_row],
+        (np.where(is_duel & (not ballot.whole_field), parties, named) <= 0.02)[of_row],
         lambda at: f"shares too small: {written(at)}, as the rest of the file is in percent",
     )
     table.fault(

@@ -34,6 +34,7 @@ LOOKS_LIKE: dict[str, Callable[[Cells], bool]] = {
     "office": lambda cells: (
         any(map(_is_office, cells)) or _most(cells, lambda cell: parse_place(cell).office)
     ),
+    "pollster": lambda cells: _most(cells, re.compile(r"[^\W\d][\w &-]*").fullmatch),
     "race": lambda cells: any(parse_place(cell).state for cell in cells),
     "stage": lambda cells: _most(cells, lambda cell: len(cell) > 3 and mentioned(cell, "stages")),
     "population": lambda cells: _most(cells, parse_population),

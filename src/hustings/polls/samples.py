@@ -12,7 +12,7 @@ from hustings.polls import cells
 from hustings.polls.fieldwork import Fieldwork
 from hustings.polls.poll_table import Mask, PollTable
 from hustings.polls.share_columns import first_cells
-from hustings.polls.vocabulary import listed, role_of
+from hustings.polls.vocabulary import listed, mentioned, role_of
 from hustings.tables import Column
 from hustings.tables.headers import words
 from hustings.wording import count
@@ -127,5 +127,5 @@ def leave_out_votes(
     else:
         on_the_day = field.start == voting_days
     for column in (names, table.column("mode"), table.column("population")):
-        on_the_day |= column.map(lambda text: "exit" in words(text), bool)
+        on_the_day |= column.map(lambda text: bool(mentioned(text, "exit_polls")), bool)
     table.leave_out(on_the_day, EXIT_POLL)

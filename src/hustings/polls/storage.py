@@ -27,7 +27,9 @@ VERSIONS |= dict.fromkeys(("survey", "tier", "round", "lone"), "int64")
 ANSWERS = {"version": "int64", "party": "int64", "share": "float64"}
 OUTSIDERS = {"version": "int64", "name": "str", "share": "float64"}
 ROWS = {"source": "str", "row": "int64", "reason": "str", "version": "int64"}
-TABLES = {"versions": VERSIONS, "answers": ANSWERS, "outsiders": OUTSIDERS, "rows": ROWS}
+# What is known of a row that has no version.
+UNUSED = {"pollster": "str", "race": "str", "end": DATE, "available": DATE}
+TABLES = {"versions": VERSIONS, "answers": ANSWERS, "outsiders": OUTSIDERS, "rows": ROWS | UNUSED}
 
 
 class Store(NamedTuple):
@@ -62,12 +64,19 @@ class Store(NamedTuple):
         if (lost := (rows["version"].to_numpy() < 0) & (before >= 0)).any():
             why = reasons if isinstance(reasons, str) else reasons[before]
             rows["reason"] = rows["reason"].mask(lost, why)
+            for name in UNUSED:
+                rows[name] = rows[name].mask(lost, self.versions[name].array.take(before))
         return Store(
             self.versions.take(kept).reset_index(drop=True),
             answers[answers["version"] >= 0],
             outsiders[outsiders["version"] >= 0],
             rows,
         )
+
+    def withheld(self, day: np.datetime64) -> "Store":
+        """Without what describes the unused rows that are not known to be out by `day`."""
+        out = self.rows["available"] <= day
+        return self._replace(rows=self.rows.assign(**{c: self.rows[c].where(out) for c in UNUSED}))
 
     def typed(self) -> "Store":
         return Store(*map(_typed, self, TABLES.values()))
@@ -105,7 +114,7 @@ def rows_frame(
     source: str, positions: NDArray[np.intp], reasons: object, places: object
 ) -> pd.DataFrame:
     columns = {"source": source, "row": positions + 1, "reason": reasons, "version": places}
-    return pd.DataFrame(columns).astype(ROWS)
+    return pd.DataFrame(columns).reindex(columns=[*ROWS, *UNUSED]).astype(ROWS | UNUSED)
 
 
 def unpacked(saved: Mapping[str, Any], parties: int) -> Store:
@@ -130,7 +139,7 @@ def _from_format_1(saved: Mapping[str, Any]) -> Store:
         versions.assign(tier=np.arange(len(versions)), round=0, lone=0),
         held_long(versions[list(shares)].to_numpy()),
         _empty(OUTSIDERS),
-        _unpack(saved["rows"], ROWS),
+        _unpack(saved["rows"], ROWS).reindex(columns=[*ROWS, *UNUSED]),
     ).typed()
 
 

@@ -102,6 +102,8 @@ def _what_is_missing(grid: Grid, layout: Layout, recogniser: Recogniser) -> str:
         elif _lists_sides(grid, layout, recogniser):
             options.append("share")
             lacks.append("each row's share")
+        elif recogniser.ballot.whole_field and recogniser.ballot.of_lists:
+            lacks.append("the parties' shares")
         else:
             found = {side_of(recogniser.ballot, column.label) for column in layout.shares}
             sides = [side for side in election.main_parties if side not in (*found, OTHER)][:6]

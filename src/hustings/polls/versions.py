@@ -12,20 +12,23 @@ from hustings.polls import cells, publication, samples
 from hustings.polls.answers import leave_out_notes
 from hustings.polls.ballot import Ballot
 from hustings.polls.contests import leave_out_untimely, place_rows, race_cells
-from hustings.polls.fieldwork import DateReader
+from hustings.polls.fieldwork import MOST_DAYS_IN_FIELD, DateReader, Fieldwork
 from hustings.polls.offices import leave_out_strays
 from hustings.polls.poll_table import Mask, PollTable, as_column, distinct, firsts, group_codes
 from hustings.polls.pollsters import check_count, without_tags
 from hustings.polls.questions import Questions, read_questions
 from hustings.polls.races import RaceFinder
+from hustings.polls.roles import DATE_ROLES
 from hustings.polls.rounds import FIRST, RUNOFF, UNSAID
-from hustings.polls.storage import Store, held_long, rows_frame
+from hustings.polls.storage import UNUSED, Store, held_long, rows_frame
 from hustings.tables import EXTRA_CELLS, Column, has_extra_cells
 from hustings.tables.headers import words
 from hustings.tables.numbers import is_blank
 
 # Two names with less than this between them are part of a first round, not a runoff.
 LEAST_IN_RUNOFF = 0.6
+MOST_MISDATED = 0.02
+UNNAMED_FIRM, FEWEST_UNNAMED = "Unnamed", 20
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,9 @@ def read_versions(table: PollTable, context: Context) -> Store:
     pollsters = _pollsters(table)
     check_count(len(np.unique(pollsters.codes[~table.left_out])))
     summary = pollsters.map(cells.is_summary, bool) | table.has("aggregator")
+    # Median is also a polling firm in several countries.
+    dated = np.any([table.column(role).map(bool, bool) for role in DATE_ROLES], axis=0)
+    summary &= ~(dated & pollsters.map(lambda name: words(name) == ("median",), bool))
     races = race_cells(table, context.finder, context.race, context.among_others)
     table.leave_out(summary, samples.NOT_A_POLL)
     dates = DateReader(table, context.day_first)
@@ -67,6 +73,12 @@ def read_versions(table: PollTable, context: Context) -> Store:
     publication.note_long_delays(table, ~table.left_out, published, field)
     if not context.any_contest:
         leave_out_untimely(table, ballot.election, field)
+    if ballot.of_lists:
+        _leave_out_misdated(table, field)
+    table.note_rows(
+        dates.undated & ~table.left_out & ~table.faulty,
+        "there are no dates of fieldwork, so the date of publication stands in for them.",
+    )
     n = samples.sample_sizes(table, contests.office, context.ignore)
     names = pollsters.rewrite(lambda text: without_tags(text, ballot))
     voting, ranked = contests.rounds
@@ -101,6 +113,7 @@ def read_versions(table: PollTable, context: Context) -> Store:
         "question": table.verbatim("question")[0].codes,
         "one_day": field.one_day,
         "round": voting,
+        "election_day": dates.stated_day(),
         "ranked": ranked,
         "primary": contests.primary,
         "hypothetical": hypothetical,
@@ -108,6 +121,9 @@ def read_versions(table: PollTable, context: Context) -> Store:
         "office_unsaid": unsaid,
         "row": table.positions + 1,
     }
+    if pollsters.texts == [UNNAMED_FIRM] and not table.has("poll_id"):
+        # Polls of one day may then be different firms'.
+        by_row["poll_id"] = (table.positions[firsts(of_row)][of_row] + 1).astype(str).astype(object)
     # A fault's description would give away the figures.
     table.leave_out(table.faulty & (published == publication.NEVER), publication.NOT_YET)
     bad = table.faulty & ~table.left_out
@@ -135,12 +151,29 @@ def read_versions(table: PollTable, context: Context) -> Store:
     places = np.where(kept, np.cumsum(kept) - 1, -1)
     outsiders = questions.outsiders.assign(version=places[questions.outsiders["version"]])
     reasons = np.where(table.faulty & ~table.left_out, table.faults, table.reasons)
+    rows = rows_frame(table.grid.name, table.positions, reasons, places[of_row])
+    unused = (places[of_row] < 0) & (names.map(bool, bool))
+    known = {"pollster": by_row["pollster"], "race": contests.race, "end": field.end}
+    # One row's embargo holds for the other rows of its survey.
+    out = pd.Series(np.fmax(published, field.end)).groupby(group_codes(names.codes, field.end))
+    for name, values in (known | {"available": out.transform("max")}).items():
+        rows[name] = pd.Series(values).where(unused).astype(UNUSED[name])
     return Store(
         versions,
         held_long(np.column_stack([questions.shares, questions.other])[kept]),
         outsiders[outsiders["version"] >= 0],
-        rows_frame(table.grid.name, table.positions, reasons, places[of_row]),
+        rows,
     )
+
+
+def _leave_out_misdated(table: PollTable, field: Fieldwork) -> None:
+    """A long public record has a few impossible ranges of dates, which its user cannot mend."""
+    days = field.end - field.start
+    misdated = (days < np.timedelta64(0, "D")) | (days > np.timedelta64(MOST_DAYS_IN_FIELD, "D"))
+    misdated &= ~table.left_out
+    if misdated.sum() <= MOST_MISDATED * len(table):
+        table.note_rows(misdated, "left out, as the first and last days cannot both be right.")
+        table.leave_out(misdated, "impossible dates of fieldwork")
 
 
 def _two_rounds(
@@ -193,6 +226,9 @@ def _unless_blank(text: str) -> str:
 def _pollsters(table: PollTable) -> Column:
     """The pollsters' names, without the sample or the days in the field that a file adds."""
     names = table.column("pollster").rewrite(lambda text: cells.split_pollster(text)[0])
+    if len(table) >= FEWEST_UNNAMED and all(map(cells.is_missing, names.texts)):
+        table.note("it names no pollster, so all its polls are taken for one firm's.")
+        return Column.constant(UNNAMED_FIRM, len(table))
     if not table.has("days"):
         return names
     pairs, groups = distinct([names, table.column("days")])

@@ -17,7 +17,7 @@ from hustings.tables import Column
 
 Ints = NDArray[np.int64]
 
-HALF_YEAR = 183
+HALF_YEAR, HALF_MONTH = 183, 15
 # Tables sorted by start or release date have end dates a little out of order.
 DISORDER = 21
 USUAL_GAP = 120
@@ -77,6 +77,10 @@ def with_months(days: Column, months: Column) -> Column:
     def joined(day: str, month: str) -> str:
         day, month = day.removesuffix(".0"), month.removesuffix(".0")
         month = names.get(int(month), f"month {month}") if month.isdecimal() else month
+        # Fieldwork of "28-2" is filed under the month in which it began.
+        ends, span = re.findall("[0-9]+", day), read_span(month, False)
+        if ONLY_DAYS.fullmatch(day) and span and int(ends[0]) - int(ends[-1]) > HALF_MONTH:
+            return f"{ends[0]} {month} - {ends[-1]} {names[span[0].month % 12 + 1]}"
         return f"{day} {month}" if ONLY_DAYS.fullmatch(day) else day
 
     return as_column(np.array([joined(*pair) for pair in pairs], dtype=object)[groups])
@@ -91,6 +95,16 @@ def year_in_full(text: str) -> str:
     return SHORT_DATE.sub(
         lambda date: f"{19 if int(date[1]) >= 69 else 20}{date[1]}/{date[3]}/{date[4]}", text
     )
+
+
+def lone_short_date(dates: Column) -> str:
+    """A date such as 19.03.14 that has too few beside it to show which end is its year."""
+    texts = [text for text in dates.texts if text]
+    for text in texts if len(texts) <= FEWEST_STEPS // 2 else ():
+        found, span = SHORT_DATE.fullmatch(text), read_span(year_in_full(text), False)
+        if found and span and int(found[1]) > 12 and span[1].year <= dt.date.today().year:
+            return text if read_span(text, True) not in (None, span) else ""
+    return ""
 
 
 def year_first_signs(first: Column, last: Column) -> tuple[bool, bool]:

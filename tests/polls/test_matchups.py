@@ -58,3 +58,15 @@ def test_two_independents_are_not_one_party(read, rows, senate):
     answers = "Dana Oak,IND,46;Eli Fir,REP,44;Bo Bay,IND,3"
     polls = read(HEADER + question("NE", "2022-10-01", answers), election=senate)
     assert rows(polls, "dem rep other") == [[0.46, 0.44, 0.03]]
+
+
+def test_matchups_are_averaged_and_shown_side_by_side(read, rows, senate):
+    text = HEADER + question("OH", "2022-05-01", "Cy Cedar,DEM,54;Zed Yew,REP,41")
+    text += question("OH", "2022-05-01", "Al Ash,DEM,42;Zed Yew,REP,51")
+    text += question("OH", "2022-05-01", "Generic Democrat,DEM,60;Zed Yew,REP,30")
+    text += question("OH", "2022-05-08", "Ash,DEM,42;Yew,REP,51")
+    polls = read(text, election=senate)
+    assert rows(polls, "dem rep") == [[0.48, 0.46], [0.42, 0.51]]
+    assert polls.ledger["status"].tolist() == ["used"] * 4 + ["merged"] * 2 + ["used"] * 2
+    shown = polls.matchups[["matchup", "polls", "dem"]].round(6).to_numpy().tolist()
+    assert shown == [["Ash v Yew", 2, 0.42], ["Cy Cedar v Zed Yew", 1, 0.54]]

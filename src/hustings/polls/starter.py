@@ -1,0 +1,98 @@
+"""An election file to edit, from a poll file whose columns are parties."""
+
+import datetime as dt
+from typing import Any
+
+import pandas as pd
+
+from hustings.elections import Election
+from hustings.elections.schema import FORMAT, MAX_PARTIES, RESERVED_KEYS
+from hustings.errors import InputError
+from hustings.polls.ballot import Ballot
+from hustings.polls.contenders import key_for, toml_key, toml_text
+from hustings.polls.files import Options, gather, why_empty
+from hustings.polls.party_names import joined_parts, party_key
+from hustings.polls.rounds import RUNOFF
+
+SEATS = 150
+# A party is written in if this part of recent surveys list it, with at least this share.
+LISTED, SMALLEST = 0.25, 0.01
+MOST_LEFT_OUT = 15
+TOP = """\
+# An election for hustings, with the parties that recent polls in your file list.
+# It runs as it is, but the date and the rules are guesses: set them before you trust a number.
+format = {format}
+name = "my-election"
+title = "My election"
+kind = "national"
+date = {date}  # election day: year-month-day
+
+# For each party you may add `last` (its share last time, such as 0.26), `colour`, `bloc`,
+# `aliases`, and `members` (the columns to add up where polls report a joint list apart).
+"""
+PARLIAMENT = f"""
+# For a single winner, keep only the first line and write rule = "plurality" or "two-round".
+[counting]
+rule = "proportional"
+seats = {SEATS}        # the size of the house
+method = "dhondt"  # or "sainte-lague" or "largest-remainder"
+# threshold = 0.04 # of all valid votes
+"""
+TWO_ROUNDS = """
+[counting]
+rule = "two-round"
+# runoff_date = {runoff}  # by default, 14 days after the first round
+"""
+
+
+def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[str, list[str]]:
+    """The text of the file, and what its reader should be told."""
+    counting = {"rule": "proportional", "seats": SEATS, "method": "dhondt"}
+    nobody = {key: f"Nobody {key}" for key in ("unread1", "unread2")}
+    blank = Election.model_validate(
+        {"name": "any election", "date": today, "parties": nobody, "counting": counting}
+    )
+    gathered = gather(source, Ballot(blank, whole_field=True), options)
+    store = gathered.store
+    runoffs = (store.versions["round"] == RUNOFF).to_numpy()
+    two_rounds = bool(runoffs.any() and not runoffs.all())
+    polls = gathered.polls(store.take((~runoffs).nonzero()[0]) if two_rounds else store)
+    if not len(polls):
+        raise InputError(why_empty(polls, blank, gathered))
+    found = polls.outsiders
+    found = found[found["race"] == polls.table["race"].mode()[0]]
+    current = found[(found["presence"] >= LISTED) & (found["share"] >= SMALLEST * (not two_rounds))]
+    members = {party_key(part) for name in current["name"] for part in joined_parts(name)}
+    names = [name for name in current["name"] if party_key(name) not in members][:MAX_PARTIES]
+    if len(names) < 2:
+        raise InputError(
+            f"Fewer than two parties were found in {' or '.join(gathered.names)}. "
+            "Run `hustings init` without --from, and name them yourself."
+        )
+    newest = polls.table["end"].max().date()
+    date = newest + dt.timedelta(
+        days=2 if two_rounds and store.versions["end"].max().date() > newest else 30
+    )
+    if not two_rounds and (today - newest).days < 365:
+        date = max(date, today + dt.timedelta(weeks=13))
+    if pd.notna(stated := store.versions["election_day"].max()):
+        date = stated.date()
+    lines, taken = [], {*RESERVED_KEYS}
+    for name in names:
+        key = key_for(name)
+        while key in taken:
+            key += "_"
+        taken.add(key)
+        lines.append(
+            f"parties.{toml_key(key)} = {{ {'candidate' if two_rounds else 'name'} = {toml_text(name)} }}"
+        )
+    rest = found[
+        ~found["name"].isin(names) & ~found["key"].isin(members) & (found["presence"] > 0.01)
+    ]
+    if len(rest):
+        lines.append(
+            f"# Small or seldom listed, and so left out: {', '.join(rest['name'][:MOST_LEFT_OUT])}."
+        )
+    rules = TWO_ROUNDS.format(runoff=date + dt.timedelta(days=14)) if two_rounds else PARLIAMENT
+    told = [f"Found: {', '.join(names)}.", "The date and the counting rule are guesses: set them."]
+    return TOP.format(format=FORMAT, date=date) + "\n".join(lines) + "\n" + rules, told
