@@ -111,7 +111,7 @@ NAMES = ["Ash", "Birch", "Cedar", "Damson", "Elm"]
 
 
 def crowded(seed, *, undecided=0.4, ragged=0.25, count=25):
-    """Ash leads every poll by a sixth or more. Polls differ in their undecided and their ballots."""
+    """Ash leads every poll by a sixth or more. Polls differ in their undecided and ballots."""
     rng = np.random.default_rng(seed)
     shares = rng.dirichlet([60, 55, 30, 12, 3], count)
     shares[:, 0] = shares[:, 1:].max(axis=1) * rng.uniform(1.17, 1.4, count)

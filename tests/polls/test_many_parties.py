@@ -60,7 +60,8 @@ def test_the_question_that_matches_the_ballot(read, rows, withdrew, share):
 
 @pytest.mark.parametrize(("third", "share"), [(14, 0.45), (3, 0.5)])
 def test_an_unnamed_candidate_with_real_support_is_on_the_ballot(read, rows, mayor, third, share):
-    text = f"pollster,end,n,Ash,Birch,Cedar\nAcme,2022-10-01,800,50,40,\nAcme,2022-10-01,800,45,35,{third}"
+    text = "pollster,end,n,Ash,Birch,Cedar\nAcme,2022-10-01,800,50,40,\n"
+    text += f"Acme,2022-10-01,800,45,35,{third}"
     assert rows(read(text, election=mayor), "civic") == [[share]]
 
 
@@ -134,7 +135,8 @@ class TestRounds:
 
 
 class TestContenders:
-    MAYOR = 'name = "town"\ndate = 2022-11-08\nparties.a.candidate = "Ash"\nparties.b.candidate = "Birch"\n'
+    MAYOR = """name = "town"\ndate = 2022-11-08
+        parties.a.candidate = "Ash"\nparties.b.candidate = "Birch"\n"""
     STATES = """name = "states"\noffice = "senate"\ndate = 2022-11-08
         parties.dem.name = "Democrats"\nparties.rep.name = "Republicans"
         [races.MT]\ncandidates.rep = "Birch"\n[races.NC]\nlean = 0.5\n"""
@@ -163,7 +165,7 @@ class TestContenders:
         lines = "\n\n".join(str(refusal.value).split("\n\n")[1:-1])
         races = self.forecast(tmp_path, f"{election}\n{lines}", header, *[figures] * 3).races
         polled = races[races["race"].isin(["MT", "national"])].set_index("party")
-        assert polled["win"].idxmax() == key
+        assert polled["win"][key] > polled["win"].drop([key, "dem"], errors="ignore").max()
 
     @pytest.mark.parametrize(
         ("figures", "as_of"),

@@ -86,14 +86,16 @@ def test_letters_that_are_parties_and_nothing_else(read, rows):
 def test_an_encyclopaedias_table(read, rows):
     page = """<h2>2022</h2><table>
         <tr><th rowspan=3>Polling firm/Commissioner<th rowspan=3>Fieldwork date
-        <th rowspan=3>Sample size<th rowspan=3>Turnout<th colspan=2>Government<th colspan=2>Opposition
+        <th rowspan=3>Sample size<th rowspan=3>Turnout
+        <th colspan=2>Government<th colspan=2>Opposition
         <th rowspan=3>Others<th rowspan=3>Lead<th rowspan=3>Gov.<th rowspan=3>Opp.
         <tr><th>Red<th>Gold<th>Blue<th>Teal<tr><th><th><th><th>
         <tr><td>Acme/Globe[3]<td>28 Sep – 2 Oct<td>1,004<td>71.2<td>38.5<br>62/65<td>12.0<br>18
         <td>42.1<br>66<td>4.0<br>3<td>3.4<td>3.6<td>50.5<td>46.1
         <tr><td colspan=12>The budget is presented to parliament
         <tr><td>Kite<td>3–5 Sep<td>?<td>–<td>39<td>11<td>43<td>–<td>7<td>4<td>50<td>43
-        <tr><td>2022 local elections<td>1 May<td>–<td>55<td>30<td>10<td>40<td>5<td>15<td>10<td>40<td>45
+        <tr><td>2022 local elections<td>1 May<td>–
+        <td>55<td>30<td>10<td>40<td>5<td>15<td>10<td>40<td>45
         </table>"""
     assert rows(read(page, election=HOUSE), "end red blue gold other") == [
         ["2022-09-05", 0.39, 0.43, 0.11, 0.07],

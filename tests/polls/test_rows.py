@@ -297,3 +297,9 @@ def test_any_contest_goes_by_the_candidates_alone(read, rows, reasons, make_elec
     polls = read(text, election=election, any_contest=True)
     assert rows(polls, "race a b") == [["Ohio", 0.45, 0.46]]
     assert reasons(polls) == {3: "another race"}
+
+
+def test_a_row_that_lacks_its_size_is_refused(read, mayor):
+    text = "pollster,date,sample,Ash,Birch,Undecided\nKite,2022-10-01,600,45,43,12\n"
+    with pytest.raises(InputError, match="row 3: a cell seems to be missing"):
+        read(text + "Acme,2022-10-03,45,43,12", election=mayor)

@@ -102,3 +102,19 @@ def test_a_recent_blank_is_named_once_its_poll_is_used(read, mayor):
     assert "blank: Hush, ended 26 October 2022." in polls.notes[0]
     assert polls.as_of("2022-10-25").notes == ()
     assert read(sheet("published", "", out=""), election=mayor).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("header", "out", "held", "firm"),
+    [
+        ("Published?", "x", "", "Hush"),
+        ("Status", "Released", "With the editor", "Hush"),
+        ("Notes", "", "DO NOT PUBLISH", "Hush"),
+        ("Confidential", "", "yes", "Hush"),
+        ("Memo", "", "", "Hush (EMBARGOED)"),
+    ],
+)
+def test_other_ways_to_mark_a_poll_as_not_out(read, rows, mayor, header, out, held, firm):
+    text = f"pollster,end,Ash,Birch,{header}\nAcme,2022-10-01,50,40,{out}\n"
+    text += f"{firm},2022-10-02,41,49,{held}"
+    assert rows(read(text, election=mayor), "pollster") == [["Acme"]]

@@ -116,7 +116,6 @@ def init(
         ) from None
     for note in notes:
         print(note)
+    polls = shlex.quote(from_polls or "polls.csv")
     print(f"Wrote {file}. Edit it, then run:")
-    print(
-        f"  hustings forecast {shlex.quote(str(file))} --polls {shlex.quote(from_polls or 'polls.csv')}"
-    )
+    print(f"  hustings forecast {shlex.quote(str(file))} --polls {polls}")

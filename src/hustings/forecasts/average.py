@@ -35,7 +35,7 @@ class Average:
     error that all polls share.
 
     Attributes:
-        shares: A row a day and candidate: `date`, `candidate`, `share` and its band (`low`, `high`).
+        shares: By day: `date`, `candidate`, `share` and its band (`low`, `high`).
         pair: The two candidates in the order given or, of more, the leader and the runner-up.
         trend: A row a day: `date`, the pair's shares (`first`, `second`), and the first one's
             `margin` with its band (`low`, `high`).
@@ -57,7 +57,7 @@ class Average:
     @property
     def latest(self) -> pd.DataFrame:
         """The last day of `shares`, with the leader first."""
-        last = self.shares[self.shares["date"] == self.shares["date"].max()]
+        last: pd.DataFrame = self.shares[self.shares["date"] == self.shares["date"].max()]
         return last.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
     def to_dict(self) -> dict[str, object]:
@@ -103,7 +103,7 @@ def average(
         candidates: Two or more candidates, parties or answers, as the file names them.
         race: Which race, where the file holds several. `US` is the nation.
         round: 1 or 2, where the file holds both. By default the first.
-        columns: As for `read_polls`. A candidate's role is their name, or of two `first` or `second`.
+        columns: As for `read_polls`. A candidate's role is their name, `first` or `second`.
         ignore, day_first, year, aliases, skip_bad: As for `read_polls`.
     """
     names = _by_key(candidates, race)

@@ -7,7 +7,7 @@ the result is scaled back by the share that polls give to named answers.
 """
 
 import datetime as dt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -63,13 +63,14 @@ def smooth_field(
     def against_rest(place: int) -> pd.DataFrame:
         own = table["sponsor"] == [*keys, None][min(place, len(keys))]
         rival = table["sponsor"].notna() & (shares.shape[1] == 2)
-        return table.drop(columns=keys).assign(
+        polls: pd.DataFrame = table.drop(columns=keys).assign(
             race=ONLY_RACE,
             first=parts[:, place] * named,
             second=(1 - parts[:, place]) * named,
             other=np.nan,
             sponsor=np.select([own, rival], SIDES, ""),
         )[np.isfinite(parts[:, place])]
+        return polls
 
     standing = np.nansum(parts * np.exp((age.min() - age) / (4 * RECENT_DAYS))[:, None], axis=0)
     leaders = np.argsort(-standing.round(9), kind="stable")[
@@ -96,10 +97,9 @@ def between(first: Path, second: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     odds = [each["part"] / (1 - each["part"]) for each in (ours, theirs)]
     opposed = np.minimum(np.sqrt(odds[0] * odds[1]), 1)
 
-    def joined(
-        one: "pd.Series[float]", other: "pd.Series[float]", tie: object
-    ) -> "pd.Series[float]":
-        return (one**2 + other**2 + 2 * one * other * tie) ** 0.5
+    def joined(one: "pd.Series[float]", other: "pd.Series[float]", tie: Any) -> "pd.Series[float]":
+        variance: pd.Series[float] = one**2 + other**2 + 2 * one * other * tie
+        return variance**0.5
 
     margin = ours["share"] - theirs["share"]
     trend = pd.DataFrame(

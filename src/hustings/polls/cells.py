@@ -13,7 +13,8 @@ SAMPLE = re.compile(
 )
 DETAIL = re.compile(r"(sampl(?:e|ing) size|margin of error|\bmoe) ?:", re.I)
 WITH_SEATS = re.compile(
-    r"^([0-9]{1,2}(?:[.,][0-9]{1,2} ?%?| ?%|(?= ?\()))(?: | ?\()[0-9?]{1,3}(?: ?[-–/] ?[0-9]{1,3})?\)?$"
+    r"^([0-9]{1,2}(?:[.,][0-9]{1,2} ?%?| ?%|(?= ?\()))"
+    r"(?: | ?\()[0-9?]{1,3}(?: ?[-–/] ?[0-9]{1,3})?\)?$"
 )
 UNKNOWN = re.compile(r"unk(nown)?|not(reported|given|available)|tb[acd]|none")
 

@@ -71,7 +71,7 @@ class Polls:
 
         The columns are `id`, `race`, `pollster`, `start`, `end`, `published`, `n`, `population`,
         `mode`, `sponsor`, `round` if there are two, each party's share (0 to 1 as published, and
-        NaN if it was not listed), `other` and `source`. A survey of several matchups has their mean.
+        NaN if it was not listed), `other` and `source`. Several matchups give their mean.
         """
         shares = self._shares[self._used]
         if len(self._used) > len(self):
@@ -87,7 +87,7 @@ class Polls:
     def answers(self) -> pd.DataFrame:
         """The shares of `table` held long: the poll's `id`, the `party` and its `share`."""
         shares = self.table.set_index("id")[[*self.parties, OTHER]].rename_axis(columns="party")
-        return shares.stack().dropna().rename("share").reset_index()
+        return pd.Series(shares.stack(), name="share").dropna().reset_index()
 
     @cached_property
     def matchups(self) -> pd.DataFrame:
@@ -228,7 +228,7 @@ class Polls:
             if saved["format"] not in (1, storage.FORMAT):
                 raise InputError(
                     f"The polls were saved in format {saved['format']!r}, and this version of "
-                    f"hustings reads formats 1 to {storage.FORMAT}. Read them again from their files."
+                    f"hustings reads up to {storage.FORMAT}. Read them again from their files."
                 )
             sides = tuple(saved["sides"])
             store = storage.unpacked(saved, len(set(sides) - {OTHER}))
@@ -303,7 +303,7 @@ class Polls:
         starts = np.diff(survey, prepend=-1) != 0
         level = tier == tier[starts][np.cumsum(starts) - 1]
         if not (level & ~starts).any():
-            return live[starts]
+            return np.asarray(live[starts])
         live, survey = live[level], survey[level]
         order = np.lexsort((-self._others_on_ballot()[live], survey))
         live, survey = live[order], survey[order]
@@ -312,7 +312,7 @@ class Polls:
         # A question that names no possible nominee is not averaged with those that do.
         averaged = (matchup >= 0) & (matchup[best] >= 0)[np.cumsum(best) - 1]
         repeated = pd.Index(survey * (matchup.max() + 2) + matchup).duplicated()
-        return live[best | (averaged & ~repeated)]
+        return np.asarray(live[best | (averaged & ~repeated)])
 
     def _others_on_ballot(self) -> NDArray[np.intp]:
         """For each version, how many it lists of the outsiders who are plainly standing."""
@@ -324,7 +324,8 @@ class Polls:
         asked = self._outsiders[self._outsiders["key"].isin(standing["key"])]
         asked = asked.assign(race=versions["race"].array.take(asked["version"].to_numpy()))
         pairs = [pd.MultiIndex.from_frame(each[["race", "key"]]) for each in (asked, standing)]
-        return np.bincount(asked["version"][pairs[0].isin(pairs[1])], minlength=len(versions))
+        listing = asked["version"].to_numpy(np.intp)[pairs[0].isin(pairs[1])]
+        return np.bincount(listing, minlength=len(versions))
 
     @cached_property
     def chosen(self) -> NDArray[np.intp]:

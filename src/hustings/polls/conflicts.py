@@ -20,7 +20,7 @@ COLUMNS = "source row poll_id question population n ranked matchup lineup publis
 
 
 class Dispute(NamedTuple):
-    """Two rows of one survey, as tuples of `COLUMNS` and `shares`. If `grave`, one of them must be wrong."""
+    """Two rows of one survey, with `COLUMNS` and `shares`. If `grave`, one must be wrong."""
 
     survey: int
     one: Any

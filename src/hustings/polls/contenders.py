@@ -71,7 +71,7 @@ def refuse_missing_contenders(polls: Polls, election: Election) -> None:
     who = _who(election, missing)
     lines = _lines_to_add(election, missing)
     if election.name in builtin_names():
-        where = f'Add these lines to a file that starts with extends = "{election.name}", and forecast that'
+        where = f'Forecast a file that has extends = "{election.name}" and then these lines'
     else:
         where = "Add these lines at the end of the election file"
     raise InputError(
@@ -128,6 +128,8 @@ def _other_remedies(polls: Polls, election: Election, missing: list[Any]) -> str
     for each in missing:
         if parts := [part for part in map(names.party, joined_parts(_name(each))) if part]:
             remedies.append(f"{_name(each)} is a joint list, so also remove {' and '.join(parts)}.")
+        if not each["second"] and not election.counting.is_parliament:
+            remedies.append(f"If a party has nobody there, set `races.{each['race']}.parties`.")
         if each["race"] in election.races and election.races[each["race"]].parties:
             remedies.append(f"Also add the new key to `races.{each['race']}.parties`.")
     if not election.counting.is_parliament:

@@ -258,7 +258,7 @@ def _check_blanks(table: PollTable, cells: Column, national: Mask) -> None:
         return
     named = cells.codes[rows & ~blank]
     heads = blank[rows][1:] & ~blank[rows][:-1]
-    dittos = not blank[rows][0] and heads.sum() >= 3 and len(set(named.tolist())) == len(named)
+    dittos = not blank[rows][0] and heads.sum() >= 2 and len(set(named.tolist())) == len(named)
     spelled = national & ~cells.map(is_blank, bool) & rows
     if dittos or (spelled.sum() > blank.sum() and not table.has("seat")):
         table.fault(blank, lambda _: f"no race: fill it in ({NATION} for a national poll)")

@@ -57,7 +57,7 @@ def read_field(
     round_: int | None,
     day: dt.date,
 ) -> Field:
-    """The contest of the election's parties by `day`: in `race`, or else the only one or the nation."""
+    """The parties' contest by `day`: in `race`, or else the only one or the nation."""
     gathered = gather(source, Ballot(election, whole_field=True), options)
     store, parties = gathered.store, len(election.parties)
     _check_names(gathered)
@@ -111,7 +111,7 @@ def _answers(store: Store, parties: int) -> pd.DataFrame:
 
 
 def _of_this_matchup(store: Store, parties: int) -> Mask:
-    """Not "Sanders v Trump" where Biden is named; but a ballot that merely omits him is kept."""
+    """Not "Sanders v Trump" where Biden is named. A ballot that merely omits him is kept."""
     answers, size = _answers(store, parties), len(store.versions)
     version, who, share = (answers[name].to_numpy() for name in ("version", "who", "share"))
     contest = pd.factorize(store.versions["contest"])[0]
@@ -175,5 +175,7 @@ def _everyones_shares(store: Store, polls: Polls) -> pd.DataFrame:
     others = others[others["version"].isin(polls.chosen)]
     others = others[others["who"].isin(others["who"].value_counts().index[:MOST_IN_FIELD])]
     wide = others.pivot_table("share", "version", "who", aggfunc="sum").reindex(polls.chosen)
-    wide = wide.rename(columns=others.groupby("who")["name"].last()).reset_index(drop=True)
+    wide = wide.rename(columns=others.groupby("who")["name"].last().to_dict()).reset_index(
+        drop=True
+    )
     return pd.concat([polls.table[list(polls.parties)], wide], axis=1)

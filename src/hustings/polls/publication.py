@@ -18,9 +18,15 @@ NOT_YET = "not yet published"
 NEVER = np.datetime64("9999-12-31")
 YEAR = np.timedelta64(365, "D")
 RECENT = pd.Timedelta(days=30)
-EMBARGOED = re.compile(r"embargo(?!.{0,20}(lifted|ended|over))|unpublished", re.I)
+EMBARGOED = re.compile(
+    r"embargo(?!.{0,20}(lifted|ended|over))|unpublished|confidential"
+    r"|(do not|don.t|not for) (publi|releas)",
+    re.I,
+)
+OUT = re.compile(r"publi(shed|c)|released|live|out\b", re.I)
 HELD = re.compile(
-    r"embargo|\b(un|not (yet )?)(publi|releas)|\b(draft|hold|held|pending|tb[acd])\b", re.I
+    r"embargo|\b(un|not (yet )?)(publi|releas)|\b(draft|hold|held|pending|scheduled|tb[acd])\b",
+    re.I,
 )
 
 
@@ -31,12 +37,15 @@ def publication_days(table: PollTable, dates: DateReader, field: Fieldwork) -> D
     neither blank nor a possible date holds its poll back.
     """
     published = np.full(len(table), np.datetime64("NaT", "D"))
-    held = table.column("status").map(lambda text: bool(HELD.search(text)), bool)
+    held = _held_by_status(table)
     early = np.zeros(len(table), dtype=bool)
-    columns = [(cells, is_true) for cells in table.columns("published")[:1]]
+    columns = [(cells, _is_yes) for cells in table.columns("published")[:1]]
     for cells, is_clear in columns + [(cells, _is_no) for cells in table.columns("embargo")]:
         days = dates.later_days(cells, field.end)
         held |= np.isnat(days) & ~cells.map(_is_empty, bool) & ~cells.map(is_clear, bool)
+        ticked = cells.map(_is_yes, bool)
+        # Where the polls that are out are ticked, a blank is a no.
+        held |= ~ticked & (is_clear is _is_yes and ticked.any() and np.isnat(days).all())
         early |= days < field.start
         published = np.fmax(published, days)
     for index in table.layout.roles.get("notes", ()):
@@ -52,6 +61,20 @@ def publication_days(table: PollTable, dates: DateReader, field: Fieldwork) -> D
     )
     # A poll that was entered while still in the field had no figures until it ended.
     return np.where(held | early, NEVER, np.maximum(published, field.end))
+
+
+def _held_by_status(table: PollTable) -> Mask:
+    """By a status, or by a mark in the pollster's name or above the table."""
+    status = table.column("status")
+    held: Mask = status.map(lambda text: bool(HELD.search(text)), bool)
+    out = status.map(lambda text: bool(OUT.match(text)), bool) & ~held
+    held |= out.any() & ~out & ~status.map(_is_empty, bool)
+    held |= table.column("pollster").map(lambda text: bool(EMBARGOED.search(text)), bool)
+    return held | any(EMBARGOED.match(title) for title in table.titles())
+
+
+def _is_yes(text: str) -> bool:
+    return is_true(text) or text.casefold() in ("x", "✓", "✔", "☑", "✅")
 
 
 def _is_empty(text: str) -> bool:

@@ -214,7 +214,7 @@ def _leading(shares: Floats) -> Floats:
 
 def _largest(tally: _Tally, named: Mask) -> Floats:
     answers = pd.Series(tally.shares[named]).fillna(0).groupby(tally.question[named])
-    place = answers.rank(method="first", ascending=False).to_numpy(np.intp) - 1
+    place = answers.rank(method="first", ascending=False).to_numpy().astype(np.intp) - 1
     largest = np.zeros((tally.size, 2))
     largest[tally.question[named][place < 2], place[place < 2]] = tally.shares[named][place < 2]
     return np.nan_to_num(largest, posinf=0)

@@ -17,7 +17,9 @@ from hustings.tables.numbers import is_blank
 ROLES = tuple(VOCABULARY["columns"])
 DATE_ROLES = ("end", "dates", "start", "published")
 ROWS_SAMPLED = 5000
-RELEASE = re.compile(r"\b(publish|publicat|releas|(pub|public|go live|air|launch|posted)\b)")
+RELEASE = re.compile(
+    r"\b(publish|publicat|releas|(pub|public|go live|air|launch|posted|run date)\b)"
+)
 PAST_YEAR = re.compile(r"19[3-9][0-9]|20[0-4][0-9]")
 Cells = list[str]
 
@@ -75,7 +77,7 @@ def _described(header: str, grid: Grid, index: int, top: int) -> str:
     """The role of a header that is not listed, but has a telling word in it."""
     found = header_words(header)
     text = " ".join(found)
-    if re.search(r"\b(embargo|unpublished|unreleased)", text):
+    if re.search(r"\b(embargo|unpublished|unreleased|confidential)", text):
         return "embargo"
     if _is_about_release(header) and _says_when(grid, index, top):
         return "published"
@@ -111,7 +113,7 @@ def _says_when(grid: Grid, index: int, top: int) -> bool:
     if any(re.fullmatch(r"[0-9]{1,2}([.,][0-9]+)? ?%?", cell) for cell in cells):
         return False  # Shares "as published".
     return any(
-        squash(cell) in ("tbd", "tba", "tbc", "no", "false")
+        squash(cell) in ("tbd", "tba", "tbc", "no", "false", "x", "✓", "✔")
         or is_true(cell)
         or read_span(cell, True)
         or read_span(cell, False)

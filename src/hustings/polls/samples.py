@@ -72,6 +72,12 @@ def sample_sizes(
                 f"the sample sizes fill the range from {values[0]:,.0f} to {values[-1]:,.0f} like "
                 "codes, not counts of people, so they are treated as missing."
             )
+    if table.grid.widths is not None:
+        narrow = table.grid.widths[table.positions] < table.grid.widths[table.layout.top - 1]
+        table.fault(
+            narrow & (n <= 100),
+            lambda at: f"a cell seems to be missing: the sample size would be {n[at]:g}",
+        )
     table.fault(n < FEWEST_POSSIBLE, lambda at: f"impossible sample size: {n[at]:g}")
     return n
 
@@ -126,6 +132,10 @@ def leave_out_votes(
         on_the_day = one_day & np.isin(field.end, field.end[(n >= MOST_PEOPLE) & one_day])
     else:
         on_the_day = field.start == voting_days
+        table.note_rows(
+            on_the_day & field.one_day & ~table.left_out,
+            "left out, as its one date is election day. If it began earlier, give its first day.",
+        )
     for column in (names, table.column("mode"), table.column("population")):
         on_the_day |= column.map(lambda text: bool(mentioned(text, "exit_polls")), bool)
     table.leave_out(on_the_day, EXIT_POLL)

@@ -83,9 +83,8 @@ def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[
         while key in taken:
             key += "_"
         taken.add(key)
-        lines.append(
-            f"parties.{toml_key(key)} = {{ {'candidate' if two_rounds else 'name'} = {toml_text(name)} }}"
-        )
+        field = "candidate" if two_rounds else "name"
+        lines.append(f"parties.{toml_key(key)} = {{ {field} = {toml_text(name)} }}")
     rest = found[
         ~found["name"].isin(names) & ~found["key"].isin(members) & (found["presence"] > 0.01)
     ]

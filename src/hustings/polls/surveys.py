@@ -51,7 +51,7 @@ class Version(NamedTuple):
 
 
 def gather_surveys(versions: pd.DataFrame, pollsters: Pollsters) -> pd.DataFrame:
-    """The versions with `survey`, `tier`, `id` and `available` added and one name for each pollster.
+    """The versions with `survey`, `tier`, `id` and `available`, and one name for each pollster.
 
     They are sorted by survey, and within a survey by preference. The index is kept.
     """

@@ -157,12 +157,12 @@ def read_versions(table: PollTable, context: Context) -> Store:
     # One row's embargo holds for the other rows of its survey.
     out = pd.Series(np.fmax(published, field.end)).groupby(group_codes(names.codes, field.end))
     for name, values in (known | {"available": out.transform("max")}).items():
-        rows[name] = pd.Series(values).where(unused).astype(UNUSED[name])
+        rows[name] = pd.Series(values).where(unused)
     return Store(
         versions,
         held_long(np.column_stack([questions.shares, questions.other])[kept]),
         outsiders[outsiders["version"] >= 0],
-        rows,
+        rows.astype(UNUSED),
     )
 
 
@@ -207,7 +207,7 @@ def _contests(ballot: Ballot, versions: pd.DataFrame, listed: Mask) -> NDArray[n
 def _mismatches(ballot: Ballot, versions: pd.DataFrame, listed: Mask) -> NDArray[np.intp]:
     """In how many parties each version differs from the ballot as it stood when it was taken."""
     if len(ballot.sides) == 2:
-        return 2 - listed.sum(axis=1)
+        return np.asarray(2 - listed.sum(axis=1))
     kinds = group_codes(versions["race"].to_numpy(), versions["end"].to_numpy())
     heads = versions.take(firsts(kinds))
     ballots = map(ballot.election.ballot, heads["race"], heads["end"].dt.date)
