@@ -111,7 +111,7 @@ def _answers(store: Store, parties: int) -> pd.DataFrame:
 
 
 def _of_this_matchup(store: Store, parties: int) -> Mask:
-    """Not "Sanders v Trump" where Biden is named. A ballot that merely omits him is kept."""
+    """Not "Sanders v Trump" where Biden is named; a ballot that omits him is kept."""
     answers, size = _answers(store, parties), len(store.versions)
     version, who, share = (answers[name].to_numpy() for name in ("version", "who", "share"))
     contest = pd.factorize(store.versions["contest"])[0]
