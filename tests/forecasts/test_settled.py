@@ -78,6 +78,7 @@ def test_a_whole_whose_lean_contradicts_its_parts_gets_a_note():
     [
         ({"national": {"growth": 9.5}}, "national.growth"),
         ({"races": {"ME": {"prior": {"share": 0.6, "sd": 0.05}}}}, "races.ME.prior"),
+        ({"parties": {"dem": {"last": 0.51}}}, "parties.dem.last"),
         ({"races": {"PA": {"overperformance": 0.05}}}, "races.PA.overperformance"),
     ],
 )

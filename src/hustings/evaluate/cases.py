@@ -12,7 +12,7 @@ import pandas as pd
 
 from hustings import datasets
 from hustings.datasets import past
-from hustings.elections import NATION, OTHER, Election, load_election
+from hustings.elections import NATION, OTHER, Election, ElectionSource, load_election
 from hustings.elections.schema import ONLY_RACE
 from hustings.engine.arrays import Bools, Floats, Ints
 from hustings.errors import InputError, did_you_mean
@@ -22,8 +22,7 @@ from hustings.evaluate.vote_columns import both_sides
 from hustings.forecasts.inputs import polls_for
 from hustings.polls import Polls
 
-Named: TypeAlias = str | Path | Election
-Elections: TypeAlias = Named | Iterable[Named]
+Elections: TypeAlias = ElectionSource | Iterable[ElectionSource]
 
 # How long after an election its results count as known, to pollsters' records and to calibration.
 CERTIFIED = dt.timedelta(days=62)
@@ -130,7 +129,9 @@ def first_round(polls: pd.DataFrame) -> pd.DataFrame:
 
 
 def load_elections(elections: Elections) -> list[Election]:
-    named = [elections] if isinstance(elections, str | Path | Election) else list(elections)
+    named = (
+        [elections] if isinstance(elections, str | Path | Mapping | Election) else list(elections)
+    )
     loaded = [load_election(election) for election in named]
     if not loaded:
         raise InputError("Name at least one election, such as us-president-2016.")

@@ -127,7 +127,7 @@ def _challengers(priors: Priors, polls: Polls) -> list[str]:
             races.append(f"{election.race_name(race)} ({rival} at {rivals.max():.0%})")
     note = (
         f"Settled in the election file, though polls show a challenger: {listed(races, most=4)}. "
-        "The forecast gives each to its settled winner. Remove `settled` if it is still open."
+        "The forecast gives each to its settled winner. If one is still open, unset `settled`."
     )
     return [note] if races else []
 

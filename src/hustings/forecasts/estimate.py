@@ -26,6 +26,7 @@ from hustings.forecasts.contrast import Contrast, Contrasts
 from hustings.forecasts.draws import Draws
 from hustings.forecasts.rounds import Runoff, candidate_table, pairing_table
 from hustings.model import Parameters, Posterior, View, solve
+from hustings.model.ballots import MAX_COORDINATES
 from hustings.model.influence import Influence
 from hustings.polls import Polls
 from hustings.polls.contenders import contender_notes
@@ -62,7 +63,8 @@ class Estimate:
 
     def __post_init__(self) -> None:
         ballots = map(self.election.ballot, (*self.election.races, NATION))
-        most = MAX_DRAWN_SHARES // sum(len(ballot) - 1 for ballot in ballots)
+        # An election past the model's own limit is refused there, and in better words.
+        most = MAX_DRAWN_SHARES // min(sum(len(ballot) - 1 for ballot in ballots), MAX_COORDINATES)
         if not MIN_DRAWS <= self.draw_count <= most:
             raise InputError(
                 f"draws must be from {MIN_DRAWS} to {most:,}, not {self.draw_count:,}."

@@ -33,6 +33,10 @@ def _ignored(election: Election, parameters: Parameters) -> dict[str, Any]:
         "incumbent": fitted.incumbency,
         "overperformance": fitted.overperformance,
     }
+    last = {f"parties.{key}.last": party.last for key, party in election.parties.items()}
+    if sum(map(bool, last.values())) == 1:
+        ignored |= last
+    parts = {part for race in election.races.values() for part in race.parts}
     for code, race in election.races.items():
         idle = [key for key, weight in coefficients.items() if not weight or race.prior]
         if race.parts:
@@ -40,5 +44,9 @@ def _ignored(election: Election, parameters: Parameters) -> dict[str, Any]:
             idle += ["lean", "earlier_lean", *OF_ONE_SEAT]
         if not race.incumbent:
             idle += ["appointed", "overperformance", "holder", "holder_overperformance"]
+        elif race.incumbent.value != "unknown" and not race.incumbent.known:
+            idle.append("holder")
+        if not election.partition and code not in parts:
+            idle.append("weight")
         ignored |= {f"races.{code}.{key}": getattr(race, key) for key in idle}
     return {key: value for key, value in ignored.items() if value}
