@@ -95,7 +95,7 @@ def _spilled_into_notes(
     stop_short = blank.any() and (widths[blank] < len(headers)).all()
     has_words = last.map(lambda text: bool(WORD.search(text)), bool).sum() >= max(figure.sum(), 1)
     of_notes = has_words or NOTES.fullmatch(headers[-1])
-    return figure & before.map(_is_number, bool) & bool(stop_short and of_notes)
+    return np.asarray(figure & before.map(_is_number, bool) & bool(stop_short and of_notes))
 
 
 def _is_number(text: str) -> bool:
