@@ -1,5 +1,7 @@
 """The `hustings` command. Commands import what they need late, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -62,6 +64,9 @@ def _global_options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends it with one message and status 2, lost output with 1."""
+    # Looking for cycles among the libraries' objects would slow every start and exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         with standard_streams():
             app(arguments, prog_name="hustings")
