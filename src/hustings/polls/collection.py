@@ -21,7 +21,7 @@ from hustings.polls.matchups import (
     side_by_side,
     some,
 )
-from hustings.polls.outsiders import ON_THE_BALLOT, outsider_key, recent_outsiders
+from hustings.polls.outsiders import ON_THE_BALLOT, plainly_standing, recent_outsiders, with_keys
 from hustings.polls.pollsters import likely_variants, name_key, pollster_key
 from hustings.polls.publication import NOT_YET, undated_notes
 from hustings.polls.rounds import FIRST, RUNOFF
@@ -106,9 +106,7 @@ class Polls:
         `share` is their mean in recent surveys, and `presence` the part of those that list them.
         """
         versions = self._versions[["survey", "race", "end"]]
-        shown = np.isin(self._why_out, (0, len(self._reasons) - 1))
-        shown &= (self._versions["round"] != RUNOFF).to_numpy() | (not self.two_rounds)
-        return recent_outsiders(versions[shown], self._shares[:, :-1], self._outsiders)
+        return recent_outsiders(versions[self._shown], self._shares[:, :-1], self._outsiders)
 
     @cached_property
     def ledger(self) -> pd.DataFrame:
@@ -175,9 +173,7 @@ class Polls:
         if self._cutoff:
             day = min(day, self._cutoff)
             return replace(self, _cutoff=day, _store=self._store.withheld(np.datetime64(day)))
-        # What is wrong with a bad row may quote the figures of a poll that is not out.
-        rows = self._store.rows
-        rows = rows.assign(reason=rows["reason"].str.replace(": .*", "", regex=True))
+        rows = storage.without_details(self._store.rows)
         return replace(
             self, _cutoff=day, _store=self._store._replace(rows=rows).withheld(np.datetime64(day))
         )
@@ -269,9 +265,13 @@ class Polls:
 
     @cached_property
     def _outsiders(self) -> pd.DataFrame:
-        codes, names = pd.factorize(self._store.outsiders["name"])
-        keys = [outsider_key(name, by_surname=OTHER not in self.sides) for name in names]
-        return self._store.outsiders.assign(key=pd.array(keys, dtype="str").take(codes))
+        return with_keys(self._store.outsiders, by_surname=OTHER not in self.sides)
+
+    @property
+    def _shown(self) -> NDArray[np.bool_]:
+        """The versions that show who is being polled."""
+        shown = np.isin(self._why_out, (0, len(self._reasons) - 1))
+        return shown & ((self._versions["round"].to_numpy() != RUNOFF) | (not self.two_rounds))
 
     @property
     def _reasons(self) -> tuple[str, ...]:
@@ -319,13 +319,10 @@ class Polls:
         versions = self._versions
         if not (self._store.outsiders["share"] >= ON_THE_BALLOT).any():
             return np.zeros(len(versions), dtype=np.intp)
-        standing = self.outsiders
-        standing = standing[(standing["presence"] > 0.5) & (standing["share"] >= ON_THE_BALLOT)]
-        asked = self._outsiders[self._outsiders["key"].isin(standing["key"])]
-        asked = asked.assign(race=versions["race"].array.take(asked["version"].to_numpy()))
-        pairs = [pd.MultiIndex.from_frame(each[["race", "key"]]) for each in (asked, standing)]
-        listing = asked["version"].to_numpy(np.intp)[pairs[0].isin(pairs[1])]
-        return np.bincount(listing, minlength=len(versions))
+        standing = plainly_standing(
+            versions[["survey", "race", "end"]], self._shown, self._outsiders
+        )
+        return np.bincount(self._outsiders["version"].to_numpy()[standing], minlength=len(versions))
 
     @cached_property
     def chosen(self) -> NDArray[np.intp]:

@@ -65,8 +65,8 @@ def refuse_missing_contenders(polls: Polls, election: Election) -> None:
 
     A built-in election and its public polls were matched when it was built, and are not refused.
     """
-    missing = missing_contenders(polls, election).to_dict("records")
-    if not missing or polls.public:
+    missing = [] if polls.public else missing_contenders(polls, election).to_dict("records")
+    if not missing:
         return
     who = _who(election, missing)
     lines = _lines_to_add(election, missing)

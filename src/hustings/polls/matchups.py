@@ -56,7 +56,7 @@ def _same(one: str, other: str) -> bool:
 def matchup_keys(matchups: "pd.Series[str]") -> NDArray[np.intp]:
     """A number shared by the spellings of one matchup, and -1 where there is none."""
     codes, texts = pd.factorize(matchups)
-    surnames = [VERSUS.join(map(surname, text.split(VERSUS))) for text in texts]
+    surnames = [VERSUS.join(map(surname, text.split(VERSUS))) for text in texts.tolist()]
     return np.append(pd.factorize(np.array(surnames, dtype=object))[0], -1)[codes]
 
 

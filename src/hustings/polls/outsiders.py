@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hustings.carrying import carried
 from hustings.polls.party_names import joined_parts, party_key
 from hustings.polls.people import surname
 from hustings.polls.vocabulary import TAG
@@ -11,7 +12,9 @@ from hustings.polls.vocabulary import TAG
 # A survey's weight in who is polled now falls by e over this many days, and over as many surveys.
 RECENT_DAYS, RECENT_SURVEYS = 30.0, 5.0
 # Someone with this share in most recent surveys is taken to be on the ballot.
-ON_THE_BALLOT = 0.10
+ON_THE_BALLOT, ROUNDING = 0.10, 1e-12
+# More days than lie between any two dates.
+EPOCH, SPAN = np.datetime64("1970-01-01"), 10**7
 COLUMNS = ["race", "key", "name", "share", "presence", "leader", "second", "surveys", "replaces"]
 
 
@@ -23,12 +26,43 @@ def outsider_key(name: str, by_surname: bool = True) -> str:
 
 def recency(versions: pd.DataFrame) -> "pd.Series[float]":
     """Each survey's weight, by its number. The weights of a race add up to 1."""
-    surveys = versions.groupby("survey").agg(race=("race", "first"), end=("end", "max"))
-    ends = surveys.groupby("race")["end"]
-    age = (ends.transform("max") - surveys["end"]).dt.days / RECENT_DAYS
-    newer = ends.rank(method="min", ascending=False) / RECENT_SURVEYS
-    weight = pd.Series(np.exp(-age - newer), surveys.index)
-    return weight / weight.groupby(surveys["race"]).transform("sum")
+    surveys, first, which = np.unique(versions["survey"], return_index=True, return_inverse=True)
+    ends = np.full(len(surveys), np.iinfo(np.int64).min)
+    np.maximum.at(ends, which, (versions["end"].to_numpy() - EPOCH) // np.timedelta64(1, "D"))
+    race = pd.factorize(versions["race"])[0][first]
+    # In this order each race's surveys are together, the newest first.
+    keys = race * SPAN - ends
+    in_order = np.sort(keys)
+    newest = np.searchsorted(np.sort(race), race)
+    age, newer = keys - in_order[newest], np.searchsorted(in_order, keys) - newest
+    weight = np.exp(-age / RECENT_DAYS - newer / RECENT_SURVEYS)
+    return pd.Series(weight / np.bincount(race, weight)[race], surveys)
+
+
+def plainly_standing(
+    versions: pd.DataFrame, shown: NDArray[np.bool_], outsiders: pd.DataFrame
+) -> NDArray[np.bool_]:
+    """For each of the `outsiders`' answers, whether most of its race's recent surveys list that
+    person, at `ON_THE_BALLOT` or more. Only the `shown` of the `versions` count."""
+    version, (key, keys) = outsiders["version"].to_numpy(), pd.factorize(outsiders["key"])
+    survey = versions["survey"].to_numpy()[version]
+    who = pd.factorize(pd.factorize(versions["race"])[0][version] * len(keys) + key)[0]
+    asked = np.flatnonzero(shown[version])
+    asked = asked[np.argsort(version[asked], kind="stable")]
+    asked = asked[np.unique((survey * len(keys) + key)[asked], return_index=True)[1]]
+    weights = recency(versions[shown])
+    weight = weights.to_numpy()[weights.index.searchsorted(survey[asked])]
+    presence = np.bincount(who[asked], weight, len(who))
+    total = np.bincount(who[asked], weight * outsiders["share"].to_numpy()[asked], len(who))
+    share = total / np.maximum(presence, 0.5)
+    return np.asarray(((presence > 0.5) & (share >= ON_THE_BALLOT - ROUNDING))[who])
+
+
+@carried
+def with_keys(outsiders: pd.DataFrame, *, by_surname: bool) -> pd.DataFrame:
+    codes, names = pd.factorize(outsiders["name"])
+    keys = [outsider_key(name, by_surname) for name in names.tolist()]
+    return outsiders.assign(key=pd.array(keys, dtype="str").take(codes))
 
 
 def recent_outsiders(

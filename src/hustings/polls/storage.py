@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hustings.carrying import carried
+
 FORMAT = 2
 NO_MATCHUP = "not the nominees' matchup"
 DATE = "datetime64[us]"
@@ -83,6 +85,12 @@ class Store(NamedTuple):
 
     def packed(self) -> dict[str, Any]:
         return dict(zip(TABLES, map(_pack, self), strict=True))
+
+
+@carried
+def without_details(rows: pd.DataFrame) -> pd.DataFrame:
+    """What is wrong with a bad row may quote the figures of a poll that is not out."""
+    return rows.assign(reason=rows["reason"].str.replace(": .*", "", regex=True))
 
 
 def nothing() -> Store:
