@@ -102,7 +102,7 @@ def _check_names(gathered: Gathered) -> None:
 
 
 def _answers(store: Store, parties: int) -> pd.DataFrame:
-    """Every named answer's `version`, `share` and `who`: a party's place, or a number past those."""
+    """Every named answer's `version`, `share` and `who`: a party's place, or past those."""
     own = store.answers[store.answers["party"] < parties].rename(columns={"party": "who"})
     codes, names = pd.factorize(store.outsiders["name"])
     keys = pd.factorize(np.array([*map(outsider_key, names)], dtype=object), sort=True)[0]
