@@ -67,4 +67,6 @@ nav:
   - api/regression.md
   - api/data.md
   - api/evaluate.md
+  - api/inputs.md
+  - api/model.md
   - CHANGELOG.md

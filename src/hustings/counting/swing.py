@@ -44,13 +44,22 @@ SPARE_NOISE = 1 << 20
 
 
 class SwingScales(Table):
-    """Standard deviations of the noise. At a share of 25%, 0.01 in its root is one point.
+    """Standard deviations of the noise, which is logistic.
 
-    `local` is for a district of one seat, `local_large` for one of several, and `new` for a list
-    where it did not stand last time. `unpolled` is the national swing of a list that polls do not
-    report, and `first` that of a list's first votes against its list votes. `fade` is no
-    deviation, but minus the mean of the slope. The defaults are round figures,
-    for use where no earlier election can be learned from.
+    At a share of 25%, 0.01 in its root is one point. First votes take the shift of their party's
+    list votes, and each district keeps its last part of the national turnout. The defaults are
+    round figures, for use where no earlier election can be learned from.
+
+    Attributes:
+        regional: A list's swing in one region.
+        local: Its swing in a district of one seat.
+        local_large: Its swing in a district of several.
+        new: Its vote where it did not stand last time, around its mean in that region. A party that
+            is `like` another has `local` instead.
+        unpolled: The national swing of a list that polls do not report.
+        first: The national swing of a list's first votes against its list votes.
+        slope: The slope on strength.
+        fade: No deviation, but minus the mean of that slope.
     """
 
     regional: Scale = 0.03

@@ -19,8 +19,16 @@ Options = ParamSpec("Options")
 def public_polls(election: ElectionSource, *, dataset: str | None = None) -> Polls:
     """The polls of an election's own public set, or of the set named by `dataset`.
 
-    >>> public_polls("us-president-2016").rows_read
-    4208
+    Args:
+        election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+        dataset: The name of another set, such as "late-polls".
+
+    Returns:
+        The polls, with their ledger.
+
+    Examples:
+        >>> public_polls("us-president-2016").rows_read
+        4208
     """
     election = load_election(election)
     name = dataset or election.dataset

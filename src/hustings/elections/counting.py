@@ -30,15 +30,22 @@ def seats_at_stake(election: Election) -> NDArray[np.int64]:
 
 
 def count_seats(election: Election, shares: ArrayLike) -> NDArray[np.int64]:
-    """`seats[draw, party]`, held seats included, from `shares[draw, race, party]`.
+    """Each party's seats under plurality, held seats included.
 
-    Races are in the order of `election.races` and parties in that of `election.sides`. The largest
-    share takes the race's seats, for the party with which the winner will caucus. Shares of the
-    main parties alone will do.
+    The largest share takes the race's seats, for the party with which the winner will caucus.
 
-    >>> from hustings.elections import load_election
-    >>> count_seats(load_election("us-president-2020"), [[[0.6, 0.4]] * 56])
-    array([[538,   0]])
+    Args:
+        election: The election.
+        shares: (draws, races, parties), in the order of `election.races` and `election.sides`.
+            Shares of the main parties alone will do.
+
+    Returns:
+        (draws, parties) seats.
+
+    Examples:
+        >>> from hustings.elections import load_election
+        >>> count_seats(load_election("us-president-2020"), [[[0.6, 0.4]] * 56])
+        array([[538,   0]])
     """
     if election.counting.is_parliament:
         raise ValueError("a parliament's seats do not go by races; see hustings.counting")
@@ -87,9 +94,18 @@ def outcomes(
     a party that might yet get the tie-break is "tie". Anything else is "none". A parliament's
     seats are those of `election.seated`, and it has no tie.
 
-    >>> from hustings.elections import load_election
-    >>> outcomes(load_election("us-president-2020"), [[270, 268], [269, 269]]).tolist()
-    ['dem', 'tie']
+    Args:
+        election: The election.
+        seats: (draws, parties).
+        president: The president's party, where that breaks a tie.
+
+    Returns:
+        (draws,) a party's key, "tie" or "none".
+
+    Examples:
+        >>> from hustings.elections import load_election
+        >>> outcomes(load_election("us-president-2020"), [[270, 268], [269, 269]]).tolist()
+        ['dem', 'tie']
     """
     surplus = 2 * np.asarray(seats) - house_size(election, seats)[..., None]
     if election.counting.is_parliament:
@@ -109,9 +125,16 @@ def outcomes(
 def possible_outcomes(election: Election) -> list[str]:
     """The keys of the parties that can hold a seat, then "tie" and "none" where those can happen.
 
-    >>> from hustings.elections import load_election
-    >>> possible_outcomes(load_election("us-president-2020"))
-    ['dem', 'rep', 'tie']
+    Args:
+        election: The election.
+
+    Returns:
+        The values that `outcomes` can give.
+
+    Examples:
+        >>> from hustings.elections import load_election
+        >>> possible_outcomes(load_election("us-president-2020"))
+        ['dem', 'rep', 'tie']
     """
     if (counting := election.counting).is_parliament:
         lone = (row.top_other or row.settled == OTHER for row in counting.districts.values())

@@ -26,7 +26,23 @@ class Update:
     log_likelihood: float
 
     def apply(self, mean: Floats, covariance: Floats, cross: Floats) -> tuple[Floats, Floats]:
-        """The posterior of quantities with this prior, and `cross` (quantities, targets)."""
+        """The posterior of quantities that are jointly Gaussian with the targets.
+
+        Args:
+            mean: (quantities,) their prior mean.
+            covariance: (quantities, quantities) their prior covariance.
+            cross: (quantities, targets) their prior covariance with the targets.
+
+        Returns:
+            Their posterior mean and covariance.
+
+        Examples:
+            >>> from hustings.engine import integrate
+            >>> evidence = integrate([2.0], [1.0], np.ones((1, 1)), {}).evidence
+            >>> prior = np.zeros(1), np.eye(1)
+            >>> print(*evidence.against(*prior).apply(*prior, np.eye(1)))
+            [1.] [[0.5]]
+        """
         informed = np.flatnonzero(self.shrink.diagonal())
         seen = cross[:, informed]
         lost = seen @ self.shrink[np.ix_(informed, informed)] @ seen.T
@@ -47,7 +63,24 @@ class Evidence:
     constant: float
 
     def against(self, mean: Floats, covariance: Floats) -> Update:
-        """Weigh the evidence against a Gaussian prior for the targets, which may be singular."""
+        """Weigh the evidence against a Gaussian prior for the targets, which may be singular.
+
+            pull = (I + precision @ covariance)⁻¹ (vector - precision @ mean)
+            shrink = (I + precision @ covariance)⁻¹ precision
+
+        Args:
+            mean: (targets,).
+            covariance: (targets, targets).
+
+        Returns:
+            The update, with the marginal likelihood.
+
+        Examples:
+            >>> from hustings.engine import integrate
+            >>> evidence = integrate([2.0], [1.0], np.ones((1, 1)), {}).evidence
+            >>> evidence.against(np.zeros(1), np.eye(1)).pull.round(2).tolist()
+            [1.0]
+        """
         informed = np.flatnonzero(self.precision.diagonal())
         block = np.ix_(informed, informed)
         precision, prior = self.precision[block], covariance[block]

@@ -70,8 +70,19 @@ class Fit:
     def smooth(self, queries: Mapping[str, Term]) -> Smoothed:
         """The posterior of sums of terms, at any times.
 
-        `queries` maps some of the terms' names to terms of the same kind and width, each with one
-        row a query.
+        Args:
+            queries: Some of the terms' names, each with a term of the same kind and width that has
+                one row a query.
+
+        Returns:
+            The sums' mean and variance, given the targets.
+
+        Examples:
+            >>> from hustings.engine import walk
+            >>> one = np.ones((1, 1))
+            >>> fit = integrate([2.0], [1.0], one, {"walk": walk(one, [1])})
+            >>> fit.smooth({"walk": walk(one, [1])}).mean.round(2).tolist()
+            [1.0]
         """
         count = len(next(iter(queries.values())).time)
         parts = [
@@ -159,6 +170,23 @@ def integrate(
         groups: (n,) labels that change the speed and never the answer. Each group has its own
             Kalman filter for the processes that it alone sees; the other processes are solved
             together, densely. A negative label means no filter. By default all is one group.
+
+    Returns:
+        The likelihood of the targets as `evidence`, and the means to `smooth`.
+
+    Examples:
+        >>> from hustings import engine
+        >>> seen = np.ones((3, 1))  # three polls of one race
+        >>> terms = {
+        ...     "walk": engine.walk(0.01 * seen, [9, 5, 1]),
+        ...     "house": engine.effects(engine.indicators(np.array([0, 1, 0]), 0.05)),
+        ... }
+        >>> fit = integrate([0.10, 0.02, 0.12], [0.004] * 3, seen, terms)
+        >>> opinion, error = np.array([[0.12**2]]), np.array([[0.05**2]])
+        >>> update = fit.evidence.against(np.zeros(1), opinion + error)
+        >>> mean, covariance = update.apply(np.zeros(1), opinion, opinion)
+        >>> print(mean.round(3), np.sqrt(covariance).round(3))
+        [0.054] [[0.063]]
     """
     values, noise = np.asarray(values, dtype=float), np.asarray(noise, dtype=float)
     if not (np.isfinite(values).all() and np.isfinite(noise).all()):

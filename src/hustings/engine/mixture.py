@@ -45,6 +45,14 @@ class Mixture:
         weights: (components,), summing to 1.
         means: (components, size).
         covariances: (components, size, size).
+
+    Examples:
+        >>> mixture = Mixture(np.ones(1), np.zeros((1, 2)), np.array([[[1, 0.5], [0.5, 1]]]))
+        >>> mixture.cdf([0, 0]).tolist(), mixture.quantiles([0.975]).round(2).tolist()
+        ([0.5, 0.5], [[1.96, 1.96]])
+        >>> given, _ = mixture.given(np.array([[1.0, 0]]), np.array([2.0]))
+        >>> given.mean.round(2).tolist(), mixture.draw(100, seed=0).shape
+        ([2.0, 1.0], (100, 2))
     """
 
     weights: Floats
@@ -53,10 +61,12 @@ class Mixture:
 
     @property
     def mean(self) -> Floats:
+        """(size,)."""
         return self.weights @ self.means
 
     @property
     def covariance(self) -> Floats:
+        """(size, size)."""
         apart = self.means - self.mean
         within = np.tensordot(self.weights, self.covariances, axes=1)
         return np.asarray(within + (apart.T * self.weights) @ apart)
@@ -79,11 +89,25 @@ class Mixture:
         return type(self)(self.weights, self.means[:, which], covariances)
 
     def cdf(self, points: ArrayLike) -> Floats:
-        """Each coordinate's chance of being below `points`, (size,)."""
+        """Each coordinate's chance of being below a point.
+
+        Args:
+            points: (size,).
+
+        Returns:
+            (size,) chances.
+        """
         return np.asarray(self.weights @ special.ndtr((np.asarray(points) - self.means) / self.sds))
 
     def quantiles(self, levels: ArrayLike) -> Floats:
-        """Each coordinate's quantiles, (levels, size)."""
+        """Each coordinate's quantiles.
+
+        Args:
+            levels: Probabilities.
+
+        Returns:
+            (levels, size).
+        """
         return mixture_quantiles(self.weights, self.means, self.sds, levels)
 
     def log_density(self, point: Floats) -> float:
@@ -99,7 +123,15 @@ class Mixture:
 
     @one_thread()
     def given(self, rows: Floats, values: Floats) -> tuple[Self, float]:
-        """Condition on `rows @ x == values`. Also returns the log density of those values."""
+        """Condition on `rows @ x == values`.
+
+        Args:
+            rows: (conditions, size).
+            values: (conditions,).
+
+        Returns:
+            The conditional mixture, and the log density of those values.
+        """
         means, covariances, densities = [], [], []
         for mean, covariance in zip(self.means, self.covariances, strict=True):
             cross = rows @ covariance
@@ -136,7 +168,15 @@ class Mixture:
         return [slice(*ends) for ends in pairwise([0, *np.minimum(edges, count), count])]
 
     def draw(self, count: int, *, seed: int) -> Floats:
-        """Joint draws, (count, size), in order of component."""
+        """Joint draws.
+
+        Args:
+            count: How many.
+            seed: The same seed gives the same draws.
+
+        Returns:
+            (count, size), in order of component.
+        """
         return self.transform(mirrored_normals(count, self.means.shape[1], seed=seed))
 
 

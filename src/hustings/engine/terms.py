@@ -44,7 +44,20 @@ class Term:
 
 
 def effects(loadings: Loadings) -> Term:
-    """Standard normal effects that never change. `loadings` is (rows, effects)."""
+    """Standard normal effects that never change.
+
+        cov[i, j] = loadings[i] @ loadings[j]
+
+    Args:
+        loadings: (rows, processes): how each row of observations sees each process, with its scale.
+
+    Returns:
+        The term, for `integrate`.
+
+    Examples:
+        >>> effects(np.eye(2)).loadings.shape
+        (2, 2)
+    """
     return Term(compressed(loadings), np.zeros(loadings.shape[0]))
 
 
@@ -52,6 +65,20 @@ def walk(loadings: Loadings, time: ArrayLike) -> Term:
     """Random walks that are zero at time 0, with unit variance per unit of time.
 
     For steps of covariance `Q` among series seen through `H`, pass `H @ cholesky(Q)`.
+
+        cov[i, j] = (loadings[i] @ loadings[j]) * min(time[i], time[j])
+
+    Args:
+        loadings: (rows, processes): how each row of observations sees each process, with its scale.
+        time: (rows,), none of them negative.
+
+    Returns:
+        The term, for `integrate`.
+
+    Examples:
+        >>> term = walk(np.ones((2, 1)), [1, 4])
+        >>> term.kernel(term.time, term.time).tolist()
+        [[1.0, 1.0], [1.0, 4.0]]
     """
     time = np.asarray(time, dtype=float)
     if (time < 0).any():
@@ -60,7 +87,23 @@ def walk(loadings: Loadings, time: ArrayLike) -> Term:
 
 
 def decay(loadings: Loadings, time: ArrayLike, *, persistence: float) -> Term:
-    """Stationary AR(1) series of unit variance, with correlation `persistence` one unit apart."""
+    """Stationary AR(1) series of unit variance, with correlation `persistence` one unit apart.
+
+        cov[i, j] = (loadings[i] @ loadings[j]) * persistence ** |time[i] - time[j]|
+
+    Args:
+        loadings: (rows, processes): how each row of observations sees each process, with its scale.
+        time: (rows,).
+        persistence: The correlation one unit of time apart.
+
+    Returns:
+        The term, for `integrate`.
+
+    Examples:
+        >>> term = decay(np.ones((2, 1)), [1, 3], persistence=0.5)
+        >>> term.kernel(term.time, term.time).round(2).tolist()
+        [[1.0, 0.25], [0.25, 1.0]]
+    """
     if not 0 < persistence <= 1:
         raise ValueError(f"persistence must be above 0 and at most 1, not {persistence}.")
     rate = -float(np.log(persistence))
@@ -70,7 +113,20 @@ def decay(loadings: Loadings, time: ArrayLike, *, persistence: float) -> Term:
 def indicators(
     codes: Ints, scale: ArrayLike = 1.0, *, levels: int | None = None
 ) -> sparse.csr_array:
-    """Loadings with `scale` in each row's column `codes[row]`. A negative code loads on nothing."""
+    """Loadings for one effect a group, such as a pollster's.
+
+    Args:
+        codes: (rows,) each row's column. A negative code loads on nothing.
+        scale: The loading, for all rows or for each.
+        levels: The number of columns, by default as many as the codes need.
+
+    Returns:
+        (rows, levels) loadings.
+
+    Examples:
+        >>> indicators(np.array([1, 0, -1]), 0.5).toarray().tolist()
+        [[0.0, 0.5], [0.5, 0.0], [0.0, 0.0]]
+    """
     present = codes >= 0
     values = np.broadcast_to(np.asarray(scale, dtype=float), codes.shape)[present]
     starts = np.concatenate([[0], np.cumsum(present)])

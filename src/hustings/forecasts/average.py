@@ -61,7 +61,17 @@ class Average:
         return last.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
     def to_dict(self) -> dict[str, object]:
-        """The summary that `hustings average --json` prints."""
+        """The summary that `hustings average --json` prints.
+
+        Returns:
+            Plain Python values.
+
+        Examples:
+            >>> import pandas as pd
+            >>> rows = {"firm": ["A", "B"], "end": "2024-10-20", "Yes": [54, 50], "No": [40, 44]}
+            >>> "trend" in average(pd.DataFrame(rows), ["Yes", "No"]).to_dict()
+            True
+        """
         days = _records(self.trend)
         summary = {
             "race": self.race,
@@ -103,8 +113,22 @@ def average(
         candidates: Two or more candidates, parties or answers, as the file names them.
         race: Which race, where the file holds several. `US` is the nation.
         round: 1 or 2, where the file holds both. By default the first.
+        as_of: The last day to include.
         columns: As for `read_polls`. A candidate's role is their name, `first` or `second`.
-        ignore, day_first, year, aliases, skip_bad: As for `read_polls`.
+        ignore: As for `read_polls`.
+        day_first: As for `read_polls`.
+        year: As for `read_polls`.
+        aliases: As for `read_polls`.
+        skip_bad: As for `read_polls`.
+
+    Returns:
+        The average by day, and the house effects.
+
+    Examples:
+        >>> import pandas as pd
+        >>> rows = {"firm": ["A", "B"], "end": "2024-10-20", "Yes": [54, 50], "No": [40, 44]}
+        >>> average(pd.DataFrame(rows), ["Yes", "No"]).latest["share"].round(2).tolist()
+        [0.52, 0.42]
     """
     names = _by_key(candidates, race)
     if round not in (None, 1, 2):

@@ -29,6 +29,13 @@ def forecast(
 ) -> Forecast:
     """Forecast an election from the polls available on one day.
 
+    The model is linear and Gaussian given its scales, so the posterior is computed, not sampled.
+    For each party, up to a constant for each poll,
+
+        log share in a poll = opinion[race, day] + error[race] + the poll's effects + noise
+        opinion[race, day] = opinion[race, day + 1] + a step of a random walk
+        opinion[race, election day] ~ normal(fundamentals)
+
     Args:
         election: A built-in name, a TOML file, a dict of its keys or an `Election`.
         polls: `Polls`, or anything that `read_polls` takes. By default the election's public data
@@ -38,8 +45,12 @@ def forecast(
         seed: For the draws.
         draws: How many joint draws stand behind the seats and the outcome.
 
-    >>> forecast("us-president-2028", as_of="2026-01-01").outcome.party.tolist()
-    ['dem', 'rep', 'tie']
+    Returns:
+        The forecast, whose tables are worked out on first use.
+
+    Examples:
+        >>> forecast("us-president-2028", as_of="2026-01-01").outcome.party.tolist()
+        ['dem', 'rep', 'tie']
     """
     election = load_election(election)
     day = forecast_day(election, as_of)

@@ -36,7 +36,25 @@ FIRST_ROUND = "the first round, where there are polls of the runoff"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Polls:
-    """Polls of one election, from `read_polls`. See `table`, `ledger` and `notes`."""
+    """Polls of one election, from `read_polls`. See `table`, `ledger` and `notes`.
+
+    `office_unsaid` has each source whose polls have no office, heading or nominee to show which
+    office they are about, with those polls' races. It is not saved.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from hustings import read_polls
+        >>> rows = {"firm": ["A", "B"], "end": ["2016-10-20", "2016-11-01"], "dem": 47, "rep": 44}
+        >>> polls = read_polls(pd.DataFrame(rows), election="us-president-2016", race="PA")
+        >>> polls.as_of("2016-10-25").table["id"].tolist()
+        ['PA/a/2016-10-20_2016-10-20']
+        >>> polls.without(pollsters=["A"]).ledger["status"].tolist()
+        ['left out', 'used']
+        >>> Polls.from_dict(polls.to_dict())
+        <2 polls of us-president-2016, from 2 rows>
+        >>> Polls.none("us-president-2016").rows_read
+        0
+    """
 
     election: str
     sides: tuple[str, ...]
@@ -55,7 +73,14 @@ class Polls:
 
     @classmethod
     def none(cls, election: Election | str | Path) -> Self:
-        """No polls at all."""
+        """No polls at all.
+
+        Args:
+            election: A built-in name, a TOML file, a dict of its keys or an `Election`.
+
+        Returns:
+            An empty table and ledger.
+        """
         election = load_election(election)
         two_rounds = election.counting.rule == "two-round"
         return cls(election.name, election.sides, storage.nothing(), two_rounds=two_rounds)
@@ -143,6 +168,7 @@ class Polls:
 
     @property
     def rows_read(self) -> int:
+        """The number of rows read, apart from titles, the header and empty rows."""
         return len(self._store.rows)
 
     @cached_property
@@ -165,7 +191,16 @@ class Polls:
         )
 
     def as_of(self, date: dt.date | str) -> Self:
-        """What had been published by that day; where a file does not say, what had ended."""
+        """What had been published by that day; where a file does not say, what had ended.
+
+        Args:
+            date: The last day to include.
+
+        Returns:
+            The polls that a file cut at that day would give, with each survey's version chosen
+            again. The ledger gives only the kind of a bad row's fault, which could otherwise quote
+            an unpublished poll.
+        """
         try:
             day = dt.date.fromisoformat(str(date)[:10])
         except ValueError as error:
@@ -179,7 +214,16 @@ class Polls:
         )
 
     def without(self, *, ids: Iterable[str] = (), pollsters: Iterable[str] = ()) -> Self:
-        """These polls less some surveys, and less all those of some pollsters."""
+        """These polls less some surveys, and less all those of some pollsters.
+
+        Args:
+            ids: Values of the table's `id`, which is made of race, pollster and dates, so that a
+                revised poll keeps it.
+            pollsters: Pollsters' names.
+
+        Returns:
+            The remaining polls.
+        """
         ids = {ids} if isinstance(ids, str) else set(ids)
         known = self._versions["id"]
         for unknown in sorted(ids.difference(known[known.isin(ids)])):
@@ -202,6 +246,9 @@ class Polls:
         """Everything, ready for JSON. `from_dict` gives it back.
 
         A poll that was not yet published keeps its place in the ledger, but not its figures.
+
+        Returns:
+            Plain Python values.
         """
         out = self._store.take(np.flatnonzero(self._published), NOT_YET)
         return {
@@ -220,6 +267,14 @@ class Polls:
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        """Polls as they were saved.
+
+        Args:
+            saved: What `to_dict` gave.
+
+        Returns:
+            The polls.
+        """
         try:
             if saved["format"] not in (1, storage.FORMAT):
                 raise InputError(

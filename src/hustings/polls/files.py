@@ -70,17 +70,21 @@ def read_polls(
         year: The year of the newest poll, for dates written without one.
         aliases: Pollster -> its other spellings, or the path of a TOML file of them.
         skip_bad: Leave out the rows that cannot be right, instead of refusing the file.
-        any_contest: Keep polls of these candidates whatever their year, office or election
-            date, and leave out unknown races without complaint.
+        any_contest: Keep polls of these candidates whatever their year, office or election date,
+            and leave out unknown races without complaint.
         allow_empty: Give no polls, instead of refusing, where no row is usable.
 
-    >>> import io
-    >>> text = io.StringIO('''State,Pollster,Dates,Sample,Clinton,Trump
-    ... N.H.,Acme (D),Oct 30 - Nov 2,"1,004 LV",47%,44%''')
-    >>> polls = read_polls(text, election="us-president-2016")
-    >>> polls.table[["race", "pollster", "end", "n", "sponsor", "dem", "rep"]]
-      race pollster        end       n sponsor   dem   rep
-    0   NH     Acme 2016-11-02  1004.0     dem  0.47  0.44
+    Returns:
+        The polls, with a ledger of every row and notes on what was assumed.
+
+    Examples:
+        >>> import io
+        >>> text = io.StringIO('''State,Pollster,Dates,Sample,Clinton,Trump
+        ... N.H.,Acme (D),Oct 30 - Nov 2,"1,004 LV",47%,44%''')
+        >>> polls = read_polls(text, election="us-president-2016")
+        >>> polls.table[["race", "pollster", "end", "n", "sponsor", "dem", "rep"]]
+          race pollster        end       n sponsor   dem   rep
+        0   NH     Acme 2016-11-02  1004.0     dem  0.47  0.44
     """
     election = load_election(election)
     options = Options(race, columns or {}, ignore, day_first, year, aliases, skip_bad, any_contest)
