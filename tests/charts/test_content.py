@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,12 +8,20 @@ from invented import invented, own_election
 from scipy.spatial.distance import pdist
 
 from hustings.charts import style
-from hustings.charts.content import distributions, layouts, ratings, timelines
-from hustings.charts.content.standings import favourite, seats_needed, stacked_seats, standings
-from hustings.elections import Election, count_seats, load_election, outcomes
+from hustings.charts.content import distributions, history, layouts, seats, trends, verdict
+from hustings.charts.content.newsroom import Colours, Style
+from hustings.charts.content.palette import DARK, Palette, contrast
+from hustings.charts.content.shapes import FULL
+from hustings.charts.content.standings import races_of, standings
+from hustings.charts.content.subject import Subject
+from hustings.elections import Election, load_election, outcomes, seats_won
 from hustings.us.states import STATES
 
-SEVERAL = ["college", "what-if", "senate", "house", "council"]
+SEVERAL = ["college", "what-if", "senate", "house", "council", "third contender"]
+
+
+def shown(kind):
+    return Subject.of(invented(kind), Style())
 
 
 def test_every_state_has_a_tile_of_its_own():
@@ -50,76 +60,103 @@ def test_neither_side_of_the_line_has_more_than_half_the_seats(count):
 
 @pytest.mark.parametrize("kind", SEVERAL)
 def test_the_tipping_point_is_where_the_counting_rule_turns(kind):
-    forecast = invented(kind)
-    election, side = forecast.election, favourite(forecast)
-    races = standings(forecast).drop("US")[:: -1 if side else 1]
-    # Row n gives the favourite its n + 1 best races.
-    shares = np.zeros((len(races), len(races), 2))
-    shares[:, races["place"], side] = np.tri(len(races))
-    shares[..., 1 - side] = 1 - shares[..., side]
-    seats = count_seats(election, shares)
-    assert races["running"].tolist() == seats[:, side].tolist()
-    wins = outcomes(election, seats) == election.sides[side]
-    assert np.flatnonzero(races["tipping"]).tolist() == [wins.argmax()]
+    subject = shown(kind)
+    election, way = subject.election, -1 if subject.favourite == subject.wings[1] else 1
+    races, winners = races_of(subject)[::way], np.zeros((len(election.races),) * 2, dtype=int)
+    # Row n lets the favourite's n + 1 best races fall its way.
+    for rank, race in enumerate(races):
+        near, far = (election.sides.index(side) for side in race.contrast[1:][::way])
+        winners[:, race.place] = np.where(np.arange(len(races)) >= rank, near, far)
+    won = seats_won(election, winners)
+    own = won[:, election.sides.index(subject.favourite)]
+    assert [race.running for race in races] == own.tolist()
+    wins = outcomes(election, won) == subject.favourite
+    assert [rank for rank, race in enumerate(races) if race.tipping] == [wins.argmax()]
 
 
 @pytest.mark.parametrize("kind", SEVERAL)
-def test_solid_bars_add_up_to_the_chance_of_winning(kind):
-    forecast = invented(kind)
-    bars = distributions.seat_bars(forecast)
-    for side, win in zip(forecast.election.sides, forecast.outcome["win"], strict=False):
-        own = bars[bars["party"] == side]
-        assert own["chance"].sum() == pytest.approx(1)
-        assert own["chance"] @ own["wins"] == pytest.approx(win)
+def test_each_bar_holds_its_own_totals_and_solid_ones_add_up_to_a_win(kind):
+    subject = shown(kind)
+    rows = distributions.seat_distribution(subject).rows
+    for party, row in zip(verdict.shown(subject), rows, strict=True):
+        drawn = subject.forecast.joint.seats[:, subject.election.sides.index(party)]
+        counted = [((bar.low < drawn) & (drawn < bar.high)).mean() for bar in row.bars]
+        assert [bar.chance for bar in row.bars] == pytest.approx(counted)
+        solid = sum(bar.chance for bar in row.bars if bar.paint.grade == FULL)
+        assert solid == pytest.approx(subject.outcome["win"][party])
 
 
-def test_margin_bars_add_up_to_the_chance_of_winning():
-    forecast = invented("one race")
-    bars = distributions.margin_bars(forecast, 0)
-    assert bars["chance"] @ (bars["low"] >= 0) == pytest.approx(forecast.outcome["win"][0])
+@pytest.mark.parametrize(("kind", "race"), [("one race", "mayor"), ("referendum", "national")])
+def test_margin_bars_add_up_to_the_chance_of_winning(kind, race):
+    subject = shown(kind)
+    (row,) = distributions.margin_distribution(subject, race).rows
+    first = sum(bar.chance for bar in row.bars if bar.paint.hue == subject.side("blue").hue)
+    assert first == pytest.approx(subject.outcome["win"]["blue"], abs=0.01)
 
 
-@pytest.mark.parametrize("kind", [*SEVERAL, "governors"])
+@pytest.mark.parametrize("kind", [*SEVERAL, "governors", "parliament", "commons"])
 def test_every_seat_is_drawn(kind):
-    election, table = invented(kind).election, standings(invented(kind))
-    assert stacked_seats(election, table)["seats"].sum() == election.total_seats
-    if layouts.has_dots(election):
-        assert len(layouts.seat_dots(election, table)[0]) == election.total_seats
+    assert len(seats.seat_chart(shown(kind)).units) == invented(kind).election.total_seats
 
 
 def test_the_tie_break_lowers_what_one_side_needs():
-    assert seats_needed(invented("council").election) == [6, 5]
+    assert [shown("council").needed(party) for party in ("blue", "gold")] == [6, 5]
 
 
-def test_an_independent_who_sits_with_neither_has_neither_colour():
-    table = standings(invented("council").given({"east": "blue"}))
-    assert table.loc["east", ["rating", "chance", "favourite"]].tolist() == [
-        "n3",
-        "Given",
-        "Stone (I)",
-    ]
-    assert table.loc["port", ["chance", "lead"]].tolist() == ["Settled", "Blue Party"]
+@pytest.mark.parametrize(("kind", "party"), [("council", "blue"), ("third contender", "ind")])
+def test_an_independent_has_one_colour_throughout(kind, party):
+    subject = Subject.of(invented(kind).given({"east": party}), Style())
+    race, (_, middle, _) = standings(subject)["east"], seats.tallies(subject)
+    assert (race.chance, middle.name) == ("Given", "Independents")
+    assert race.paint.hue == race.hue == middle.hue == subject.palette.hue("none")
+    assert race.hue not in map(subject.palette.hue, subject.wings)
 
 
-@given(st.lists(st.floats(1e-9, 1), min_size=3, max_size=3))
+@given(st.lists(st.floats(1e-9, 1), min_size=2, max_size=12))
 def test_a_hundred_dots_follow_the_chances(weights):
-    chances = np.array(weights) / sum(weights)
-    dots = distributions.hundred(*chances[:2])
-    counts = [dots.count(kind) for kind in ("a", "b", "even")]
-    assert sum(counts) == 100 > max(counts)
-    assert counts == pytest.approx(100 * chances, abs=1.001)
+    counts = verdict.apportioned(weights, 100)
+    assert sum(counts) == 100
+    assert counts == pytest.approx(100 * np.array(weights) / sum(weights), abs=1)
 
 
-def test_a_trend_ends_at_the_forecast():
-    forecast = invented("college")
-    end, race = timelines.trends(forecast, ["PA"]).iloc[-1], standings(forecast).loc["PA"]
-    assert end["date"].date() == forecast.election.date
-    for column in ("margin", "low", "high"):
-        assert end[column] == pytest.approx(race[column], abs=1e-6)
+def test_a_trend_ends_at_the_forecast_and_its_average_stays_among_the_polls():
+    subject = shown("college")
+    chart, race = trends.race_trends(subject, ["PA"])["PA"], standings(subject)["PA"]
+    by_style = {series.style: series for series in chart.series}
+    band, step = by_style["band"], by_style["step"]
+    ends = [band.values[-1], by_style["ahead"].values[-1], band.highs[-1]]
+    assert ends == pytest.approx([race.low, race.margin, race.high], abs=1e-6)
+    polls = subject.forecast.polls.table.query("race == 'PA'")
+    leads = (polls["dem"] - polls["rep"]) / (polls["dem"] + polls["rep"])
+    average = by_style["average"].values
+    assert leads.min() - 1e-9 <= average.min() <= average.max() <= leads.max() + 1e-9
+    assert step.values == pytest.approx([average[-1], average[-1], race.margin])
+
+
+@pytest.mark.parametrize("kind", ["council", "three-way", "parliament"])
+def test_the_history_passes_through_the_figures_of_the_change_below_it(kind):
+    subject = shown(kind)
+    change = history.latest_change(subject)
+    chart = history.win_history(subject, change)
+    (line,) = (each for each in chart.series if each.hue == subject.side(change.party).hue)
+    drawn = dict(zip(line.days, line.values, strict=True))
+    assert [drawn[day] for day in chart.shaded] == pytest.approx(change.headlines)
 
 
 def test_republicans_are_never_blue():
     document = own_election({"a": {}}).model_dump()
     parties = {"rep": {"name": "Republicans"}, "dem": {"name": "Democrats"}}
-    assert ratings.side_colours(Election(**document | {"parties": parties}))[1] == style.FIRST
-    assert ratings.side_colours(load_election("us-senate-2020"))[0] == style.FIRST
+    palette = Palette(Election(**document | {"parties": parties}), Colours())
+    assert palette.shades[palette.hue("dem")].full == style.FIRST.lower()
+
+
+def test_twelve_candidates_are_told_apart_and_pale_party_colours_stay_legible():
+    crowd = shown("primary").palette
+    colours = [crowd.shades[crowd.hue(party)].full for party in crowd.election.parties]
+    channels = [np.array(list(bytes.fromhex(colour[1:]))) for colour in colours]
+    assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(channels, 2)) > 40
+    own = Palette(crowd.election, Colours(parties={"blue": "#ffff00", "gold": "#000000"}))
+    assert own.shades[own.hue("blue")].full == "#ffff00"
+    for shades in (*crowd.shades, *own.shades):
+        pairs = (shades.text, "#ffffff"), (shades.on_full, shades.full), (shades.likely, DARK)
+        assert min(contrast(*pair) for pair in pairs) >= 4.5

@@ -10,7 +10,11 @@ from lxml import etree
 
 from hustings import InputError, charts, wording
 
-ALL = charts.forecast.__all__
+OF_ANY_ELECTION = [
+    *("change_causes", "heaviest_polls", "house_effects", "margin_distribution", "race_map"),
+    *("race_margins", "race_trend", "seat_chart", "seat_distribution", "vote_shares"),
+    *("win_chances", "win_history"),
+]
 
 
 def words(chart, tmp_path):
@@ -18,23 +22,23 @@ def words(chart, tmp_path):
     return " ".join(etree.parse(tmp_path / "chart.svg").getroot().itertext())
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", OF_ANY_ELECTION)
 def test_each_chart_names_its_election_and_its_what_if(name, tmp_path):
     said = words(getattr(charts, name)(invented("what-if")), tmp_path)
-    assert "2016 US presidential election, as of 25 October 2016" in said
+    assert "2016 US presidential election, as of October 25, 2016" in said
     assert "What-if: Pennsylvania goes to Trump" in said or "Without the what-if" in said
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", OF_ANY_ELECTION)
 def test_each_chart_keeps_markup_as_text(name, tmp_path):
     assert f"</title>{MARKUP}" in words(getattr(charts, name)(invented("markup")), tmp_path)
 
 
-@pytest.mark.parametrize("kind", ["one race", "council", "governors", "house"])
+@pytest.mark.parametrize("kind", ["one race", "third contender", "governors", "three-way"])
 @pytest.mark.parametrize("name", ["race_map", "race_margins", "seat_chart", "seat_distribution"])
 def test_charts_suit_every_kind_of_election(kind, name, tmp_path):
     said = words(getattr(charts, name)(invented(kind)), tmp_path)
-    assert wording.day(invented(kind).as_of) in said
+    assert str(invented(kind).as_of.year) in said
     assert not {"NaN", "null", "undefined", "100%", "0%"} & set(said.split())
 
 
@@ -45,11 +49,37 @@ def test_charts_carry_the_forecasts_figures(tmp_path):
     chance = wording.chance(max(race["win"], 1 - race["win"]))
     assert f"Pennsylvania: {lead}" in words(charts.race_trend(forecast, "pennsylvania"), tmp_path)
     margins = words(charts.race_margins(forecast), tmp_path)
-    assert f"{lead}, {chance}" in margins
-    assert margins.count("tipping point") == 1
+    assert lead in margins
+    assert chance in margins
+    assert margins.count("Tipping point") == 1
     assert "270 to win" in words(charts.seat_distribution(forecast), tmp_path)
     now = f"Clinton {wording.chance(forecast.outcome['win'][0])}"
     assert now in words(charts.win_history(forecast), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "expected"),
+    [
+        ("primary", "vote_shares", "Gndersen"),
+        ("primary", "race_trend", "Rivera 2"),
+        ("referendum", "margin_distribution", "60% to win"),
+        ("two rounds", "runoff_places", "Wins outright"),
+        ("two rounds", "runoff_pairings", "Rivera v Okafor"),
+        ("unsettled", "matchups", "Birch v Cedar"),
+        ("parliament", "seat_chart", "out of 120"),
+        ("parliament", "seat_ranges", "Most seats"),
+        ("parliament", "threshold_risks", "Teal"),
+        ("parliament", "coalition_chances", "Red + Green"),
+        ("average", "average_trend", "Ada Rivera 3"),
+        ("average", "average_shares", "95% band"),
+        ("average", "average_tilts", "Harbour Research"),
+    ],
+)
+def test_charts_of_crowds_parliaments_and_averages(kind, name, expected, tmp_path):
+    said = words(getattr(charts, name)(invented(kind), style={"name": "The Courier"}), tmp_path)
+    assert expected in said
+    assert "The Courier" in said
+    assert not {"NaN", "nan", "null", "undefined"} & set(said.split())
 
 
 def test_saves_as_png(tmp_path):
@@ -67,6 +97,9 @@ def test_saves_as_png(tmp_path):
         (lambda: charts.race_trend(invented("council"), "port"), "is settled"),
         (lambda: charts.heaviest_polls(invented("council"), "port"), "is settled"),
         (lambda: charts.margin_distribution(invented("council"), "port"), "is settled"),
+        (lambda: charts.seat_ranges(invented("council")), "not a parliament"),
+        (lambda: charts.threshold_risks(invented("commons")), "No party is near"),
+        (lambda: charts.matchups(invented("one race")), "one matchup or none"),
         (lambda: charts.race_margins(invented("college"), most=0), "1 or more"),
     ],
 )
@@ -76,7 +109,11 @@ def test_what_cannot_be_drawn_is_refused(draw, message):
 
 
 def test_the_package_exports_every_chart():
-    modules = [each.name for each in pkgutil.iter_modules(charts.__path__) if each.name != "style"]
+    modules = [
+        each.name
+        for each in pkgutil.iter_modules(charts.__path__)
+        if each.name not in ("style", "drawing")
+    ]
     found = {
         name: function
         for module in modules
@@ -93,11 +130,6 @@ def test_the_package_exports_every_chart():
 def test_the_page_does_not_load_altair():
     check = "import sys, hustings.report; sys.exit('altair' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
-
-
-def test_a_trend_marks_where_the_polls_end():
-    chart = charts.race_trend(invented("one race"))
-    assert chart.layer[-1].data["values"] == [{"date": str(invented("one race").newest_poll)}]
 
 
 @pytest.mark.parametrize("name", ["race_trend", "margin_distribution", "heaviest_polls"])

@@ -4,10 +4,12 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from browsing import settle
 from invented import invented
 
 from hustings.report import page
 
+LOCAL = ("file:", "data:")
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -35,13 +37,17 @@ def axe():
     return Path(needed(os.environ.get("HUSTINGS_AXE"), "HUSTINGS_AXE")).read_text("utf-8")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = needed(shutil.which("chromium"), "Chromium")
+@pytest.fixture(scope="module", params=os.environ.get("HUSTINGS_BROWSERS", "chromium").split())
+def browser(request):
+    path = needed(shutil.which(request.param), request.param)
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        if request.param.startswith("firefox"):
+            # This channel drives an unpatched Firefox, through WebDriver BiDi.
+            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture
@@ -49,16 +55,18 @@ def visit(browser, html_of, tmp_path):
     """Open a page from a file. Any console message or request fails the test."""
     tabs, faults, file = [], [], tmp_path / "index.html"
 
-    def visit(kind, *, width=1200, scripts=True):
-        file.write_text(html_of(kind), encoding="utf-8")
+    def visit(kind, address="", *, width=1280, scripts=True, html=None):
+        file.write_text(html or html_of(kind), encoding="utf-8")
         tab = browser.new_page(
             viewport={"width": width, "height": 800}, java_script_enabled=scripts
         )
         tab.on("console", lambda message: faults.append(message.text))
         tab.on("pageerror", faults.append)
-        tab.on("request", lambda sent: sent.url == file.as_uri() or faults.append(sent.url))
-        tab.goto(file.as_uri())
+        tab.on("request", lambda sent: sent.url.startswith(LOCAL) or faults.append(sent.url))
         tabs.append(tab)
+        tab.goto(file.as_uri() + address)
+        if scripts:
+            settle(tab)
         return tab
 
     yield visit

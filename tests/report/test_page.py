@@ -1,14 +1,18 @@
 import base64
+import io
 import re
 from dataclasses import replace
 
 import lxml.html
 import numpy as np
+import pandas as pd
 import pytest
 from invented import AS_OF, MAKERS, invented, own_election, ward, with_polls, without_polls
 
 import hustings
-from hustings import wording
+from hustings import InputError, wording
+from hustings.forecasts import exports
+from hustings.language import AMERICAN, catalogue
 from hustings.polls import PollFile
 from hustings.report import assembly, page
 
@@ -34,7 +38,8 @@ def test_is_small_self_contained_and_never_certain(html_of, kind):
     assert len(ids) == len(set(ids))
     assert {link[1:] for link in tree.xpath("//a/@href") if link[0] == "#"} <= set(ids)
     said = " ".join(tree.xpath("//main//text() | //@title | //@aria-label | //@data-readings"))
-    assert not re.search(r"(?<![\d.])(100|0)%|\b(nan|None)\b|will win", said)
+    assert not re.search(r"\b(nan|None)\b|will win|election file|us-\w+-20|tails", said)
+    assert not {"100%", "0%"} & set(text(html, ".figure, .odds").split())
 
 
 @pytest.mark.parametrize("kind", ["college", "senate", "house", "one race", "council"])
@@ -48,8 +53,14 @@ def test_the_figures_are_the_librarys(html_of, kind):
     [
         ("college", "It takes 270 of the 538 electors to win."),
         ("house", "It takes 218 of the 435 seats to win."),
-        ("senate", "It takes 51 to win, or 50 for the party that wins the presidency"),
-        ("council", "Of 10 seats, 6 are up. It takes 6 to win, or 5 for Gold Party"),
+        (
+            "senate",
+            "It takes 51 to win. The vice president breaks a tie, so 50 would do for the party",
+        ),
+        (
+            "council",
+            "Of 10 seats, 6 are up. It takes 6 to win. With the tie-break, 5 would do for Gold",
+        ),
         ("governors", "Of 50 governorships, 11 are up."),
     ],
 )
@@ -64,7 +75,12 @@ def test_states_the_counting_rule(html_of, kind, rule):
         ("senate", ".map, .idle, .seat-dots", "#campaign, #polls, .stack"),
         ("governors", ".map, .seat-dots, #campaign", ".hundred, .tipping, .running"),
         ("house", ".board, .seat-dots, #search", ".map"),
-        ("one race", "#margins, #detail .plot, #campaign", "#seats, #standings, #choose"),
+        ("one race", ".histogram, #detail .plot, #campaign", "#seats, #standings, #choose"),
+        ("primary", "#result .ranking, #detail .plot, .hundred", ".histogram, #runoff"),
+        ("two rounds", "#runoff, #result .ranking", "#seats"),
+        ("unsettled", ".matchups", "#runoff"),
+        ("parliament", "#seats .dots-chart, #thresholds, #builder", "#districts, .hundred"),
+        ("commons", "#districts, #search, #builder", "#thresholds"),
     ],
 )
 def test_the_layout_suits_the_election(html_of, kind, present, absent):
@@ -77,8 +93,8 @@ def test_a_what_if_is_labelled_wherever_it_is_quoted(html_of):
     html, tree = html_of("what-if"), lxml.html.fromstring(html_of("what-if"))
     assert "what-if" in text(html, "head title")
     assert "Pennsylvania goes to Trump" in tree.xpath("//meta[@name='description']/@content")[0]
-    assert invented("what-if").scenario.sentence in text(html, "header")
-    assert invented("college").headline in text(html, "header")
+    assert invented("what-if").scenario.description in text(html, "header")
+    assert text(html_of("college"), "h1") in text(html, "#scenario")
     assert "leave out the what-if" in text(html, "#campaign em:not(.if-scenario)")
 
 
@@ -92,7 +108,7 @@ def test_a_landslide_is_not_a_certainty():
     html = page_of({"mayor": {"prior": {"share": 0.9, "sd": 0.01}}})
     assert text(html, ".figure") == ">99% <1%"
     assert "more than 99" in text(html, ".standfirst")
-    assert len(lxml.html.fromstring(html).cssselect(".hundred .a")) == 99
+    assert text(html, ".hundred title").count("Rivera") == 99
 
 
 @pytest.mark.parametrize("count", [1, 3])
@@ -105,7 +121,7 @@ def test_an_election_that_is_all_settled(count):
 
 def test_a_likely_deadlock_has_no_favourite():
     html = page_of({"a": ward(0.7), "b": ward(0.3)}, counting={"body": "the board"})
-    assert text(html, "h1") == "Neither side is favoured to win the board outright"
+    assert text(html, "h1") == "No side is favoured to win the board outright"
 
 
 def test_a_saved_forecast_gives_the_same_page(html_of, tmp_path):
@@ -116,7 +132,7 @@ def test_a_saved_forecast_gives_the_same_page(html_of, tmp_path):
 def test_views_say_what_they_leave_out():
     forecast = invented("one race")
     assert "polls-only" in text(page(forecast.polls_only()), "header")
-    assert "fundamentals alone" in text(page(forecast.fundamentals_only()), "header")
+    assert "No polls were used" in text(page(forecast.fundamentals_only()), "header")
 
 
 def test_no_path_or_private_address_is_published(tmp_path):
@@ -138,7 +154,7 @@ def test_a_table_too_large_is_named_but_left_out():
 
 
 def test_a_page_short_of_room_keeps_the_closer_races(html_of, monkeypatch):
-    limit = len(page(invented("college"), tables={}).encode()) * 9 // 10
+    limit = len(page(invented("college"), tables={}).encode()) + assembly.LEAST_ROOM // 2
     monkeypatch.setattr(assembly, "MOST_BYTES", limit)
     html = page(invented("college"))
     assert len(html.encode()) < limit
@@ -178,8 +194,100 @@ def test_with_stale_polls_the_history_reaches_them_and_the_trend_is_dashed_after
     polled = with_polls(own_election({"mayor": {}}), ["mayor"], as_of="2030-05-01")
     html = page(hustings.forecast(polled.election, polled.polls, as_of="2030-11-05"))
     tree = lxml.html.fromstring(html)
-    history = tree.cssselect("#campaign .line.a")[0].get("d").split()
+    history = tree.cssselect("#campaign .line")[0].get("d").split()
     assert len(set(history[1::2])) > 1
     assert "every 7 days" in text(html, "#campaign .dek")
-    assert int(tree.cssselect("#detail .line.ahead")[0].get("d")[1:].split()[0]) < 200
-    assert "newest poll, of 30 April 2030, to election day" in text(html, "#detail")
+    assert int(tree.cssselect("#detail path.ahead")[0].get("d")[1:].split()[0]) < 200
+    assert "dashed after the newest poll" in text(html, "#detail")
+
+
+@pytest.mark.parametrize("kind", ["one race", "three-way", "referendum", "two rounds"])
+def test_one_chance_is_one_number(html_of, kind):
+    chance = wording.chance(invented(kind).outcome["win"].max())
+    assert chance in text(html_of(kind), ".figure").split()
+    assert chance in text(html_of(kind), "#campaign .end strong").split()
+    assert f"about {chance[:-1]}" in text(html_of(kind), ".standfirst")
+
+
+def test_a_local_race_has_full_names_and_nothing_that_it_lacks(html_of):
+    html = html_of("one race")
+    assert text(html, ".full-name") == "Ada Rivera (Blue Party) Ben Okafor (Gold Party)"
+    assert not re.search("tipping|fundamentals|us-governor", text(html), re.IGNORECASE)
+    assert [note for note in invented("one race").notes if note in text(html)] == []
+    assert text(html, ".own tr").count("Rivera") == 3
+
+
+def test_says_who_would_hold_the_balance(html_of):
+    assert "Ivy O’Stone of east would hold the balance" in text(
+        html_of("third contender"), "header"
+    )
+
+
+def test_a_referendum_says_what_it_needs_and_a_runoff_which_pairings_were_polled(html_of):
+    assert "It takes 60% of the vote for Yes to win" in text(html_of("referendum"), "header")
+    assert "60% to win" in text(html_of("referendum"), ".histogram")
+    pairings = text(html_of("two rounds"), "#runoff tbody th")
+    assert "Rivera v Okafor 3 polls" in pairings
+    assert "Rivera v Lindqvist not polled" in pairings
+
+
+def test_matchups_stand_side_by_side(html_of):
+    assert text(html_of("unsettled"), ".matchups tbody td:last-child").split(" +")[1:] == [
+        "4.0 Gold Party",
+        "2.0",
+    ]
+
+
+def test_polls_left_out_are_named_but_an_unpublished_one_never_is(tmp_path):
+    (file := tmp_path / "polls.csv").write_text(f"{POLLS}Embargo Ltd,2030-10-30,500,40,50\n")
+    forecast = hustings.forecast(own_election({"mayor": {}}), file, as_of=AS_OF)
+    html = page(forecast.without(pollsters=["Gazette"]))
+    files = [base64.b64decode(each).decode() for each in re.findall(r'base64,([^"]*)', html)]
+    assert "Gazette 21 Oct 2030" in text(html, "#left-out")
+    assert not any("Embargo" in each for each in (html, *files))
+
+
+def test_races_csv_has_the_pages_lead_and_a_key_to_every_column(html_of):
+    tables = exports.tables(invented("third contender"))
+    races, key = (pd.read_csv(io.StringIO(tables[name])) for name in ("races.csv", "columns.csv"))
+    leads = races.groupby("race")["lead"].max()
+    shown = re.findall(r"\+([\d.]+)", text(html_of("third contender"), ".lead"))
+    assert sorted(shown) == sorted(f"{100 * lead:.1f}" for lead in leads if lead >= 0.0005)
+    assert key.query("file == 'races.csv'")["column"].tolist() == list(races.columns)
+
+
+def test_us_elections_speak_american_and_others_british(html_of):
+    american, british = text(html_of("college")), text(html_of("council"))
+    assert "As of October 25, 2016" in american
+    assert "As of 25 October 2030" in british
+    assert not re.search("favour|colour|grey", american)
+    assert not re.search("favor|color|gray", british)
+
+
+@pytest.mark.parametrize(
+    ("style", "message"),
+    [
+        ({"words": {"verdict": {"grad2": "x"}}}, "Did you mean 'verdict.grade"),
+        ({"words": {"verdict": {"grade2": "{winner}"}}}, "Its blanks are: {leader}, {prize}"),
+        ({"words": {"format": {"months": "Jan, Feb"}}}, "twelve names"),
+        ({"fonts": {"text": "x; } body { display: none"}}, "fonts.text"),
+        ({"colours": {"text": "black"}}, "colours.text"),
+        ("no-such-style.toml", "no-such-style.toml"),
+    ],
+)
+def test_a_faulty_style_is_refused_by_its_key(style, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        page(invented("night"), style=style)
+
+
+@pytest.mark.parametrize("kind", ["council", "two rounds", "parliament", "average", "night"])
+def test_the_catalogue_has_all_the_pages_words(kind):
+    words = {
+        key: re.sub(r"\{\w+\}|[^\W\d]", lambda found: found[0] if found[0][1:] else "ж", pattern)
+        for key, pattern in catalogue(AMERICAN).patterns.items()
+    }
+    said = text(page(invented(kind), tables={}, style={"words": words}))
+    # What is left are names and units from the election file and the polls.
+    left = set(re.findall(r"(?<![A-Za-z])[a-z]+", said))
+    names = "the council board seats town race north south east west hill port"
+    assert [word for word in left if word not in names] == []

@@ -2,13 +2,14 @@
 
 >>> from hustings import charts
 >>> charts.race_map.__module__
-'hustings.charts.forecast.races'
+'hustings.charts.forecast'
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hustings.charts.average import *  # noqa: F403
     from hustings.charts.evaluate import *  # noqa: F403
     from hustings.charts.forecast import *  # noqa: F403
     from hustings.charts.inference import *  # noqa: F403
@@ -16,9 +17,11 @@ if TYPE_CHECKING:
 
 # Imported on first use: the page needs `charts.content` alone, and Altair is slow to load.
 _CHARTS = {
+    "average": "average_shares average_tilts average_trend",
     "evaluate": "calibration coverage residuals score_by_horizon",
-    "forecast": "change_causes heaviest_polls house_effects margin_distribution race_map "
-    "race_margins race_trend seat_chart seat_distribution win_chances win_history",
+    "forecast": "change_causes coalition_chances heaviest_polls house_effects margin_distribution "
+    "matchups race_map race_margins race_trend runoff_pairings runoff_places seat_chart "
+    "seat_distribution seat_ranges threshold_risks vote_shares win_chances win_history",
     "inference": "electors errors_by_race intervals prior_sensitivity qq sampling_distribution "
     "spread_by_pollster trend",
     "regression": "forecasts_against_results held_out_errors one_election_against_next "

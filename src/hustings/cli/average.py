@@ -9,7 +9,7 @@ import typer
 
 from hustings import wording
 from hustings.cli import reading
-from hustings.cli.forecast import JsonOption
+from hustings.cli.forecast import JsonOption, StyleOption, check_style
 from hustings.cli.poll_options import ReaderOptions, reads_polls
 
 if TYPE_CHECKING:
@@ -51,23 +51,25 @@ def show_average(
         ),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write the daily average and house effects.")
+        Path | None, typer.Option(metavar="DIR", help="Write a page, tables and JSON here.")
     ] = None,
+    style: StyleOption = None,
     as_json: JsonOption = False,
     *,
     options: ReaderOptions,
 ) -> None:
     """Average one race's polls, with a band. Needs no election file."""
     from hustings.forecasts.average import average
-    from hustings.output import csv_text, write_files
+    from hustings.output import write_files
 
+    check_style(style, out)
     result = average(path, names, round=round_, as_of=as_of, **options)
     text = json.dumps(result.to_dict(), indent=1, allow_nan=False)
     if out is not None:
-        tables = {"average": result.trend, "house_effects": result.house_effects}
-        tables |= {"shares": result.shares} if len(names) > 2 else {}
-        files = {f"{name}.csv": csv_text(table) for name, table in tables.items()}
-        write_files(out, files | {"average.json": text}, inputs=[path])
+        from hustings.report import page
+
+        files = result.tables() | {"average.json": text, "average.html": page(result, style=style)}
+        write_files(out, files, inputs=[path])
     typer.echo(text if as_json else "\n".join(_lines(result)))
     reading.print_notes(result.notes)
 

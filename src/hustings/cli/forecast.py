@@ -8,6 +8,7 @@ import typer
 
 from hustings.cli import reading
 from hustings.cli.poll_options import ReaderOptions, reads_polls, refuse_idle
+from hustings.errors import InputError
 
 if TYPE_CHECKING:
     from hustings.forecasts import Forecast
@@ -46,6 +47,10 @@ ParametersOption = Annotated[
     ),
 ]
 SeedOption = Annotated[int, typer.Option("--seed", metavar="N", help="For the random draws.")]
+StyleOption = Annotated[
+    Path | None,
+    typer.Option("--style", metavar="FILE", help="The page's name, colours, fonts and words."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
 
@@ -73,6 +78,11 @@ def make_forecast(
     return forecast(contest, read, as_of=day, parameters=parameters, seed=seed)
 
 
+def check_style(style: Path | None, out: Path | None) -> None:
+    if style is not None and out is None:
+        raise InputError("--style is for the page. Add --out DIR, which writes one.")
+
+
 @app.command("forecast")
 @reads_polls()
 def show_forecast(
@@ -97,6 +107,7 @@ def show_forecast(
         Path | None,
         typer.Option(metavar="DIR", help="Write the page, CSV tables and JSON to this folder."),
     ] = None,
+    style: StyleOption = None,
     as_json: JsonOption = False,
     *,
     options: ReaderOptions,
@@ -105,6 +116,7 @@ def show_forecast(
     from hustings.cli.terminal import forecast_lines
     from hustings.forecasts import coalitions, exports, parse_given
 
+    check_style(style, out)
     result = make_forecast(election, polls, options, as_of=as_of, parameters=parameters, seed=seed)
     if coalition:
         result = result.refitted(election=coalitions.with_coalitions(result.election, coalition))
@@ -112,14 +124,14 @@ def show_forecast(
         result = result.given(parse_given(result.election, given))
     text = exports.json_text(result) if as_json else "\n".join([*forecast_lines(result), ""])
     if out is not None:
-        _publish(result, out, polls or ())
+        _publish(result, out, polls or (), style)
     typer.echo(text, nl=False)
     reading.print_notes(result.notes)
     if out is not None:
         typer.echo(f"Wrote {out / 'index.html'}, with the tables and JSON beside it.", err=True)
 
 
-def _publish(result: "Forecast", folder: Path, inputs: Sequence[str]) -> None:
+def _publish(result: "Forecast", folder: Path, inputs: Sequence[str], style: Path | None) -> None:
     from hustings.forecasts import exports, saving
     from hustings.output import write_files
     from hustings.report import page
@@ -128,6 +140,6 @@ def _publish(result: "Forecast", folder: Path, inputs: Sequence[str]) -> None:
     files = tables | {
         "forecast.json": exports.json_text(result),
         exports.SAVED_NAME: saving.saved_text(result),
-        "index.html": page(result, tables=tables),
+        "index.html": page(result, tables=tables, style=style),
     }
     write_files(folder, files, inputs=inputs, outdates=exports.TREND_FILES)

@@ -38,8 +38,9 @@ def show_night(
     as_of: forecast.AsOfOption = None,
     seed: forecast.SeedOption = 0,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write the tables and JSON to this folder.")
+        Path | None, typer.Option(metavar="DIR", help="Write a page, tables and JSON here.")
     ] = None,
+    style: forecast.StyleOption = None,
     as_json: forecast.JsonOption = False,
     *,
     options: ReaderOptions,
@@ -49,8 +50,9 @@ def show_night(
     from hustings.elections import load_election
     from hustings.forecasts import forecast as make
     from hustings.forecasts.night import night
-    from hustings.output import csv_text, write_files
+    from hustings.output import write_files
 
+    forecast.check_style(style, out)
     chosen = {typed: load_election(typed) for typed in elections}
     ties = parse_ties(polls or (), chosen)
     if not ties:
@@ -68,17 +70,17 @@ def show_night(
     result = night(forecasts)
     text = json.dumps(result.to_dict(), indent=1, allow_nan=False)
     if out is not None:
-        # Named apart from a forecast's files, since the two may share a folder.
-        files = {
-            "night_control.csv": csv_text(result.control),
-            "night_outcome.csv": csv_text(result.outcome),
+        from hustings.report import page
+
+        files = result.tables() | {
             "night.json": text + "\n",
+            "night.html": page(result, style=style),
         }
         write_files(out, files, inputs=[tie.file for tie in ties])
     typer.echo(text if as_json else "\n".join(_lines(result)))
     reading.print_notes(result.notes)
     if out is not None:
-        typer.echo(f"Wrote {out / 'night.json'}, with two tables beside it.", err=True)
+        typer.echo(f"Wrote {out / 'night.html'}, with the tables and JSON beside it.", err=True)
 
 
 def _lines(result: "Night") -> list[str]:

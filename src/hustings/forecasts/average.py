@@ -16,6 +16,7 @@ from hustings.forecasts.dates import parse_day
 from hustings.forecasts.exports import records
 from hustings.forecasts.history import MAX_DAYS
 from hustings.forecasts.smoothed_field import SIDES, between, smooth_field
+from hustings.output import csv_text
 from hustings.polls import Polls
 from hustings.polls.field import Field, read_field
 from hustings.polls.files import Options
@@ -59,6 +60,12 @@ class Average:
         """The last day of `shares`, with the leader first."""
         last: pd.DataFrame = self.shares[self.shares["date"] == self.shares["date"].max()]
         return last.sort_values("share", ascending=False, kind="stable", ignore_index=True)
+
+    def tables(self) -> dict[str, str]:
+        """The CSV files of `--out`, by name."""
+        frames = {"average": self.trend, "house_effects": self.house_effects}
+        frames |= {"shares": self.shares} if len(self.candidates) > 2 else {}
+        return {f"{name}.csv": csv_text(frame) for name, frame in frames.items()}
 
     def to_dict(self) -> dict[str, object]:
         """The summary that `hustings average --json` prints.

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hustings.elections import NATION
+from hustings.elections import NATION, OTHER
 from hustings.engine.arrays import Ints
 from hustings.errors import InputError
 from hustings.forecasts import trends
+from hustings.forecasts.columns import column_key
 from hustings.forecasts.estimate import Estimate
 from hustings.output import csv_text
 
@@ -82,7 +83,7 @@ def tables(forecast: Estimate) -> dict[str, str]:
     points = (election.date - start).days / 7 * len(forecast.quantities) / 2
     step = 7 * (1 + int(points // TREND_POINTS))
     frames = {
-        "races": forecast.races.assign(as_of=forecast.as_of),
+        "races": _with_leads(forecast.races.assign(as_of=forecast.as_of)),
         "outcome": forecast.outcome,
         "seats": forecast.seats,
         "tipping_points": forecast.tipping_points,
@@ -99,10 +100,22 @@ def tables(forecast: Estimate) -> dict[str, str]:
         "polls": forecast.polls.table,
         "ledger": forecast.polls.ledger,
     }
+    frames["columns"] = column_key(frames)
     return {
         f"{name}.csv": csv_text(frame.round(dict.fromkeys(frame.select_dtypes("float"), 6)))
         for name, frame in frames.items()
     }
+
+
+def _with_leads(races: pd.DataFrame) -> pd.DataFrame:
+    """With each party's `lead` over its strongest `rival`, which is never `other`."""
+    named = races[races["party"] != OTHER].sort_values("share", ascending=False, kind="stable")
+    first, second = (
+        named.groupby("race").nth(place).set_index("race").loc[races["race"]].set_index(races.index)
+        for place in (0, 1)
+    )
+    rival = first.where(first["party"] != races["party"], second)
+    return races.assign(lead=races["share"] - rival["share"], rival=rival["party"])
 
 
 def draw_table(forecast: Estimate) -> pd.DataFrame:

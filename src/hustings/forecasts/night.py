@@ -14,6 +14,7 @@ from hustings.forecasts.exports import records
 from hustings.forecasts.result import Forecast
 from hustings.forecasts.summaries import outcome_table
 from hustings.model.shocks import joint_ratios
+from hustings.output import csv_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,11 @@ class Night:
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(f"{f.election.name}: {note}" for f in self.forecasts for note in f.notes)
+
+    def tables(self) -> dict[str, str]:
+        """The CSV files of `--out`, named apart from a forecast's, which may share the folder."""
+        frames = {"control": self.control, "outcome": self.outcome}
+        return {f"night_{name}.csv": csv_text(frame) for name, frame in frames.items()}
 
     def to_dict(self) -> dict[str, object]:
         """The summary that `hustings night --json` prints."""

@@ -9,7 +9,10 @@ from hustings import wording
 from hustings.elections import NATION, OTHER, Election
 from hustings.elections.schema import ONLY_RACE
 from hustings.forecasts.contrast import Contrast
+from hustings.language import BRITISH, Words, catalogue
 
+# The words of the terminal and of notebooks.
+PLAIN = catalogue(BRITISH)
 # A margin or chance below this rounds to nothing, at a tenth of a point.
 NOTICED = 0.0005
 # A headline names the two favourites, and anyone else with this chance.
@@ -96,18 +99,18 @@ def odds(probability: float) -> str:
     return f"about 1 in {float(f'{1 / probability:.2g}'):,.0f}"
 
 
-def lead(election: Election, contrast: Contrast, margin: float) -> str:
+def lead(election: Election, contrast: Contrast, margin: float, say: Words = PLAIN) -> str:
     """Which of the two leads at this `margin`, and by how much."""
-    said = wording.lead(margin, *(election.label(contrast.race, side) for side in contrast[1:]))
-    return "a tie" if said == wording.lead(0, "", "") else said
+    said = say.lead(margin, *(election.label(contrast.race, side) for side in contrast[1:]))
+    return say("change.a_tie") if said == say("format.even") else said
 
 
-def toward(election: Election, contrast: Contrast, change: float) -> str:
+def toward(election: Election, contrast: Contrast, change: float, say: Words = PLAIN) -> str:
     """What a change in the margin did, to follow its cause in a sentence."""
     if abs(change) < NOTICED:
-        return "made no difference on balance"
+        return say("change.no_difference")
     helped = election.label(contrast.race, contrast.rival if change < 0 else contrast.party)
-    return f"moved it {points(abs(change))} toward {helped}"
+    return say("change.toward", size=say.number(100 * abs(change), 1), name=helped)
 
 
 def the(number: int, noun: str, plural: str | None = None) -> str:
@@ -119,7 +122,7 @@ def the(number: int, noun: str, plural: str | None = None) -> str:
     return f"The one {noun}" if number == 1 else f"The {wording.count(number, noun, plural)}"
 
 
-def name_poll(election: Election, poll: Mapping[Hashable, Any]) -> str:
+def name_poll(election: Election, poll: Mapping[Hashable, Any], say: Words = PLAIN) -> str:
     """A poll with the shares of its `party` and `rival`, which are under `first` and `second`."""
     race = poll["race"]
     shares = [
@@ -127,6 +130,8 @@ def name_poll(election: Election, poll: Mapping[Hashable, Any]) -> str:
         for side, key in (("party", "first"), ("rival", "second"))
         if pd.notna(poll[key])
     ]
-    where = "the nation" if race in (NATION, ONLY_RACE) else election.race_name(race)
+    where = say("story.nation") if race in (NATION, ONLY_RACE) else election.race_name(race)
     figures = f" ({', '.join(shares)})" if shares else ""
-    return f"{poll['pollster']} in {where}, ended {wording.day(poll['end'])}{figures}"
+    return (
+        say("story.poll", pollster=poll["pollster"], race=where, day=say.day(poll["end"])) + figures
+    )

@@ -1,4 +1,4 @@
-"""A forecast as one web page that works offline."""
+"""A forecast, a polling average or an election night as one web page that works offline."""
 
 from hustings.report.assembly import page
 

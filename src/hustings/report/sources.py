@@ -3,28 +3,23 @@
 import base64
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from hustings import datasets
-from hustings.forecasts import Forecast
+from hustings.charts.content.subject import Voice
+from hustings.elections import Election
+from hustings.language import Words
+from hustings.polls import Polls
+from hustings.polls.collection import LEFT_OUT
+from hustings.report.rendering import Context
 from hustings.us.public_sets import DSLABS
 
 # Larger tables are zipped.
 LARGEST_PLAIN = 100_000
-ABOUT = {
-    "races": "Each race’s chance, share and ranges",
-    "outcome": "The overall chances",
-    "seats": "The chance of every total",
-    "tipping_points": "Each race’s chance of deciding it",
-    "house_effects": "Every pollster’s tilt",
-    "trend": "Opinion in each race, week by week",
-    "trend_without_what_if": "Opinion in each race, without the what-if",
-    "polls": "The polls used",
-    "ledger": "What became of each row read",
-}
+SHOWN_LEFT_OUT = 40
 
 
 class Download(NamedTuple):
@@ -35,11 +30,11 @@ class Download(NamedTuple):
     url: str
 
 
-def poll_sources(forecast: Forecast) -> list[str]:
-    return list(forecast.polls.ledger["source"].unique())
+def poll_sources(polls: Polls) -> list[str]:
+    return list(polls.ledger["source"].unique())
 
 
-def without_addresses(text: str, sources: list[str]) -> str:
+def without_addresses(text: str, sources: Sequence[str]) -> str:
     """A link to a newsroom's private sheet must not be published, so only its host is kept."""
     for source in sorted(sources, key=len, reverse=True):
         if "://" in source:
@@ -47,31 +42,54 @@ def without_addresses(text: str, sources: list[str]) -> str:
     return text
 
 
-def credits(forecast: Forecast) -> list[str]:
+def credits(say: Words, election: Election, polls: Polls) -> list[str]:
     """The publishers of the public polls that were read, and the election's own credits."""
     publishers = {DSLABS: "FiveThirtyEight, by way of the dslabs package"}
     for name, file in datasets.catalogue().items():
         licence = "" if file.licence == "unstated" else f", {file.licence}"
         publishers[PurePosixPath(name).name] = file.publisher + licence
     # A user's own file may share a public file's name, but not for an election of their own.
-    public = poll_sources(forecast) if forecast.election.dataset else []
+    public = poll_sources(polls) if election.dataset else []
     named = dict.fromkeys(publishers[source] for source in public if source in publishers)
-    return [*(f"Polls: {publisher}" for publisher in named), *forecast.election.credits]
+    return [*(say("credit.polls", name=publisher) for publisher in named), *election.credits]
 
 
-def downloads(forecast: Forecast, tables: Mapping[str, str]) -> list[Download]:
-    sources = poll_sources(forecast)
-    return [_download(name, without_addresses(text, sources)) for name, text in tables.items()]
+def account(voice: Voice, polls: Polls, used: int) -> Context:
+    """What became of the rows read, and the newest polls left out. The ledger names none that
+    was still unpublished."""
+    say, ledger = voice.say, polls.ledger
+    lines = [
+        (say(f"status.{status.replace(' ', '_')}"), say.phrase(reason), rows)
+        for status, reason, rows in polls.account.to_numpy()
+    ]
+    named = ledger[ledger["status"] == LEFT_OUT].reindex(columns=["pollster", "end", "reason"])
+    named = named.assign(reason=named["reason"].str.partition(": ")[0] if len(named) else "")
+    named = named.dropna().drop_duplicates().sort_values("end", ascending=False, kind="stable")
+    return {
+        "account": lines,
+        "rows_read": polls.rows_read,
+        "polls_used": used,
+        "left_out": [
+            (pollster, say.day(end, "short_day_year"), say.phrase(reason))
+            for pollster, end, reason in named.head(SHOWN_LEFT_OUT).to_numpy()
+        ],
+        "more_left_out": max(len(named) - SHOWN_LEFT_OUT, 0),
+    }
+
+
+def downloads(say: Words, tables: Mapping[str, str], sources: Sequence[str] = ()) -> list[Download]:
+    return [_download(say, name, without_addresses(text, sources)) for name, text in tables.items()]
 
 
 def without_largest(files: list[Download]) -> list[Download]:
     largest = max(files, key=lambda file: len(file.url))
-    absent = Download(largest.name.removesuffix(".zip"), "Too large to include in this page", "")
+    absent = Download(largest.name.removesuffix(".zip"), "", "")
     return [absent if file is largest else file for file in files]
 
 
-def _download(name: str, text: str) -> Download:
-    about, content, kind = ABOUT.get(name.removesuffix(".csv"), ""), text.encode(), "text/csv"
+def _download(say: Words, name: str, text: str) -> Download:
+    about = say.patterns.get(f"download.{name.removesuffix('.csv')}", "")
+    content, kind = text.encode(), "text/csv"
     if len(content) > LARGEST_PLAIN:
         archive = io.BytesIO()
         with zipfile.ZipFile(archive, "w") as zipped:

@@ -1,4 +1,5 @@
-"""What each chart of a forecast shows, as plain tables. Altair and the page both draw from these.
+"""What each chart shows: its figures, words and colours, as one of the few `shapes`.
 
-Nothing here imports Altair, so that writing a page does not pay for it.
+Altair and the page each draw those shapes, and know nothing of elections. Nothing here imports
+Altair, so that writing a page does not pay for it.
 """

@@ -1,76 +1,81 @@
-"""The spread of outcomes: in a hundred dots, and in bars."""
+"""The spread of outcomes, in bars."""
 
 import math
 
 import numpy as np
-import pandas as pd
 
-from hustings.charts.content.standings import seats_needed
-from hustings.forecasts import Forecast
+from hustings.charts.content import axes
+from hustings.charts.content.shapes import FULL, PALE, Axis, Bar, Bars, Histogram, Label, Paint
+from hustings.charts.content.standings import standings
+from hustings.charts.content.subject import Subject
+from hustings.charts.content.verdict import shown, threshold_text
 
 MOST_BARS = 60
-# The bars cover all but this much of each tail, which is added to the bar at that end.
+# The axis leaves out this much of each tail.
 TAIL = 0.001
 
 
-def hundred(first: float, second: float, *, certain: bool = False) -> list[str]:
-    """A hundred dots, "a", "even" or "b", that match the two sides' chances as they are printed.
-
-    No one kind has them all unless the outcome is `certain`.
-
-    >>> [hundred(0.716, 0.277).count(kind) for kind in ("a", "even", "b")]
-    [72, 0, 28]
-    >>> hundred(0.9999, 0.0001).count("a")
-    99
-    """
-    most = 100 if certain else 99
-    a, b = (min(round(100 * chance), most) for chance in (first, second))
-    if first + second > 1 - 1e-9 or max(first, second) > 0.99 or a + b > 100:
-        a, b = (a, 100 - a) if first > second else (100 - b, b)
-    neither = min(100 - a - b, most)
-    return ["a"] * a + ["even"] * neither + ["b"] * (100 - a - neither)
-
-
-def seat_bars(forecast: Forecast) -> pd.DataFrame:
-    """Each `party`'s `chance` of `low` to `high` seats. No bar straddles what it needs to win."""
-    draws, election = forecast.joint.seats, forecast.election
-    needed = seats_needed(election)
+def seat_distribution(subject: Subject) -> Histogram:
+    """Bars for every total that can happen. None straddles what its party needs to win."""
+    election, say, parties = subject.election, subject.say, shown(subject)
+    draws = subject.forecast.joint.seats[:, [election.seated.index(party) for party in parties]]
+    has_line = election.counting.control and not election.counting.can_grow
     ends = np.quantile(draws, [TAIL, 1 - TAIL], axis=0, method="inverted_cdf")
-    shown = [*ends.ravel(), *(needed if election.counting.control else ())]
-    fewest, most = max(min(shown) - 1, 0), min(max(shown) + 1, election.total_seats)
-    width = round_step((most - fewest + 1) / MOST_BARS)
-    tables = []
-    for side, won, target in zip(election.sides, draws.T, needed, strict=True):
-        low = np.arange(fewest - (fewest - target) % width, most + 1, width)
-        bar = np.clip((won - low[0]) // width, 0, len(low) - 1)
-        columns = {
-            "party": side,
-            "low": low,
-            "high": low + width - 1,
-            "chance": np.bincount(bar, minlength=len(low)) / len(won),
-            "wins": (low >= target) | (not election.counting.control),
-        }
-        tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+    seen = [*ends.ravel(), *(map(subject.needed, parties) if has_line else ())]
+    total = max(election.total_seats, int(draws.max()))
+    fewest, most = max(min(seen) - 1, 0), min(max(seen) + 1, total)
+    width = axes.round_step(max((most - fewest + 1) / MOST_BARS, total / MOST_BARS / 10))
+    rows = []
+    for party, won in zip(parties, draws.T, strict=True):
+        side, needed = subject.side(party), subject.needed(party)
+        lows = range(-(-needed % width), total + 1, width)
+        chances = np.bincount((won - lows[0]) // width, minlength=len(lows)) / len(won)
+        bars = []
+        for low, chance in zip(lows, chances, strict=True):
+            span = say.span(say.number(max(low, 0)), say.number(min(low + width - 1, total)))
+            paint = Paint(side.hue, PALE if has_line and low < needed else FULL)
+            text = say("distribution.seats", range=span, unit=subject.unit)
+            bars.append(Bar(low - 0.5, low + width - 0.5, chance, paint, text))
+        line = Label(needed - 0.5, say("distribution.to_win", count=needed)) if has_line else None
+        rows.append(Bars(side, bars, line))
+    marked = axes.multiples(axes.round_step((most - fewest) / 6), 0, total)
+    return Histogram(
+        title=say("distribution.seats_title"),
+        about=say(f"distribution.seats_about{'_wins' * has_line}", unit=subject.unit),
+        axis=Axis(fewest - 0.5, most + 0.5, [Label(seats, say.number(seats)) for seats in marked]),
+        rows=rows,
+    )
 
 
-def margin_bars(forecast: Forecast, place: int) -> pd.DataFrame:
-    """The `chance` of a margin from `low` to `high` points, in the race at `place`."""
-    margins = 200 * forecast.joint.shares_in(np.array([place]))[:, 0, 0] - 100
-    least, most = np.quantile(margins, [TAIL, 1 - TAIL])
-    least, most = min(least, -2), max(most, 2)
-    width = round_step((most - least) / MOST_BARS)
-    low = np.arange(math.floor(least / width), math.ceil(most / width)) * width
-    bar = np.clip((margins - low[0]) // width, 0, len(low) - 1).astype(int)
-    chance = np.bincount(bar, minlength=len(low)) / len(margins)
-    return pd.DataFrame({"low": low, "high": low + width, "chance": chance})
-
-
-def round_step(least: float) -> int:
-    """The smallest of 1, 2, 5, 10, 20, ... that is no less than `least`.
-
-    >>> round_step(0.2), round_step(3), round_step(50.1)
-    (1, 5, 100)
-    """
-    power = 10 ** max(math.floor(math.log10(max(least, 1))), 0)
-    return int(next(step * power for step in (1, 2, 5, 10) if step * power >= least))
+def margin_distribution(subject: Subject, code: str) -> Histogram:
+    """The lead between a race's top two, or the share of one that needs more than half."""
+    election, say, race = subject.election, subject.say, standings(subject)[code]
+    shares = subject.forecast.joint.shares_in(np.array([race.place]))[:, 0]
+    if needs := election.counting.needs:
+        sides = [subject.side(party, code) for party in election.sides]
+        values, cut = shares[:, 0], needs
+        line = Label(cut, say("distribution.to_win", count=threshold_text(say, needs)))
+    else:
+        party, rival = (shares[:, election.sides.index(side)] for side in race.contrast[1:])
+        sides, values, cut, line = list(race.sides), party - rival, 0.0, Label(0, "")
+    ends = [*np.quantile(values, [TAIL, 1 - TAIL]), cut - 0.02, cut + 0.02]
+    axis = axes.shares(say, ends) if needs else axes.margins(say, ends, sides, ticks=7)
+    width = axes.round_step(100 * np.ptp(ends) / MOST_BARS) / 100
+    first, last = (math.floor((end - cut) / width) for end in (values.min(), values.max()))
+    counts = np.bincount(np.floor((values - cut) / width).astype(int) - first)
+    bars = []
+    for step, count in zip(range(first, last + 1), counts, strict=True):
+        low, high, side = cut + step * width, cut + (step + 1) * width, sides[step < 0]
+        if needs:
+            text = say.span(threshold_text(say, max(low, 0)), threshold_text(say, min(high, 1)))
+        else:
+            points = map(say.number, sorted([abs(100 * low), abs(100 * high)]))
+            text = say("distribution.lead", name=side.text, range=say.span(*points))
+        bars.append(Bar(low, high, count / len(values), Paint(side.hue), text))
+    about = "share" if needs else "duel" if subject.is_duel(code) else "top_two"
+    return Histogram(
+        title=say("distribution.margin_title", race=race.name),
+        about=say(f"distribution.{about}_about", name=sides[0].text),
+        axis=axis,
+        rows=[Bars(Label(0, ""), bars, line)],
+    )

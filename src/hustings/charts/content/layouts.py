@@ -9,13 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hustings.charts.content.ratings import ratings
-from hustings.charts.content.standings import held_by_camp
-from hustings.elections import NATION, Election
+from hustings.elections import Election
 
 # With fewer states a map is mostly gaps, and with more races it is mostly leftovers.
 FEWEST_STATES, MOST_LEFTOVERS = 8, 11
-MOST_DOTS = 1000
 INNER_RADIUS = 0.42
 
 
@@ -54,33 +51,6 @@ def map_tiles(election: Election) -> pd.DataFrame | None:
         rows.append((code, f"{special}*" if special else code.replace("-", ""), column, below))
     table = pd.DataFrame(rows, columns=["race", "label", "column", "row"])
     return table.assign(below=table["row"] == below)
-
-
-def has_dots(election: Election) -> bool:
-    """Whether a dot for each seat suits: every race is for one seat, and they can be told apart."""
-    return (
-        all(race.seats <= 1 for race in election.races.values())
-        and election.total_seats <= MOST_DOTS
-    )
-
-
-def seat_dots(election: Election, table: pd.DataFrame) -> tuple[pd.DataFrame, float]:
-    """Every seat's `race`, `rating`, `x` and `y`, from left to right, and the dots' radius.
-
-    `table` is the standings. A seat that is not up has no race, and is rated "held-a" and so on.
-    """
-    order = {rating.key: place for place, rating in enumerate(ratings(election))}
-    races = table.drop(NATION).query("seats == 1")
-    races = races.assign(order=races["rating"].map(order)).sort_values(
-        ["order", "win"], ascending=[True, False]
-    )
-    up = list(zip(races.index, races["rating"], strict=True))
-    held = {camp: [("", f"held-{camp}")] * n for camp, n in held_by_camp(election).items()}
-    middle = int((races["order"] < order["even"]).sum())
-    seats = held["a"] + up[:middle] + held["n"] + up[middle:] + held["b"]
-    spots, radius = (hemicycle if election.counting.control else block)(len(seats))
-    dots = pd.DataFrame(seats, columns=["race", "rating"]).assign(x=spots[:, 0], y=spots[:, 1])
-    return dots, radius
 
 
 def hemicycle(count: int) -> tuple[np.ndarray, float]:

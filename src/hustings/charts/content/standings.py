@@ -1,145 +1,178 @@
 """The races in order of margin, and what the counting rule makes of that order."""
 
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+
 import numpy as np
-import pandas as pd
 
-from hustings import wording
-from hustings.charts.content.ratings import rate, ratings
-from hustings.elections import NATION, Election, seats_at_stake
-from hustings.elections.fields import known_on
-from hustings.forecasts import Forecast
-from hustings.forecasts.sentences import contender
+from hustings.charts.content.shapes import FULL, Label, Paint
+from hustings.charts.content.subject import Subject, remembered
+from hustings.elections import NATION, OTHER, seats_at_stake
+from hustings.forecasts.contrast import Contrast
 
-
-def contenders(election: Election) -> list[str]:
-    return [contender(election, side) for side in election.sides]
+# The favourite's chance at which a race stops being a toss-up, becomes likely, and very likely.
+STEPS = (0.6, 0.75, 0.95)
 
 
-def is_single(election: Election) -> bool:
-    """Whether one race decides everything, so that seats are not worth counting."""
-    return len(election.races) == 1 and not any(election.counting.held.values())
+@dataclass(frozen=True)
+class Standing:
+    """One race as it is shown.
 
-
-def seats_needed(election: Election) -> list[int]:
-    """What each side needs to win: a majority, or half with the tie-break."""
-    tie_break = election.counting.tie_break
-    return [(election.total_seats + 2 - (side == tie_break)) // 2 for side in election.sides]
-
-
-def seats_held(election: Election) -> list[int]:
-    return [election.counting.held.get(side, 0) for side in election.sides]
-
-
-def held_by_camp(election: Election) -> dict[str, int]:
-    """The seats not up, of the first party ("a"), the second ("b") and neither ("n")."""
-    return dict(
-        zip("abn", (*seats_held(election), election.counting.held.get("none", 0)), strict=True)
-    )
-
-
-def favourite(forecast: Forecast) -> int:
-    """The place of the side likelier to win; the first, where nothing is controlled."""
-    first, second = forecast.outcome["win"][:2]
-    return int(second > first)
-
-
-def standings(forecast: Forecast) -> pd.DataFrame:
-    """A row a race, indexed by code, from the first side's best to its worst, and then `US`.
-
-    `win`, `margin`, `low` and `high` (the 80% interval) are the first side's. `fixed` is "settled",
-    "given" or empty. `running` counts the favourite's seats from its best race to this one, and
-    `tipping` marks the race in which that count first suffices.
+    Attributes:
+        contrast: Its two leaders, with the one that is drawn to the left first.
+        margin, low, high: The mean of that contrast, and its 80% range.
+        fixed: "settled", "given" or empty.
+        running: The overall favourite's seats, if it won all from its best race to this one.
+        tipping: Whether this is the race in which that count first suffices.
     """
-    election = forecast.election
-    first = forecast.quantities[::2].set_index("race")
-    codes, at_stake = list(first.index), seats_at_stake(election)
-    table = pd.DataFrame(
-        {
-            "place": range(len(codes)),
-            "name": first["name"],
-            "seats": first["seats"],
-            "first": [_label(election, code, election.sides[0]) for code in codes],
-            "second": [_label(election, code, election.sides[1]) for code in codes],
-            "camps": [_camps(election, code) for code in codes],
-            "fixed": [_fixed(forecast, code) for code in codes],
-            "win": first["win"],
-            "margin": 2 * first["share"] - 1,
-            "low": 2 * first["q10"] - 1,
-            "high": 2 * first["q90"] - 1,
-        }
-    )
-    if not election.partition:
-        # No such vote is counted: it is what national polls of the parties measure.
-        table.loc[NATION, "name"] = "National mood"
-    rows = table.to_dict("records")
-    table["rating"] = [rate(row["win"], row["camps"]) for row in rows]
-    table["chance"] = [
-        row["fixed"].capitalize() or wording.chance(max(row["win"], 1 - row["win"])) for row in rows
-    ]
-    table["favourite"] = table["first"].where(table["win"] >= 0.5, table["second"])
-    table["lead"] = [
-        favoured
-        if row["fixed"] == "settled"
-        else wording.lead(row["margin"], row["first"], row["second"])
-        for row, favoured in zip(rows, table["favourite"], strict=True)
-    ]
-    races = table[:-1].sort_values(["margin", "place"], ascending=[False, True])
-    side = favourite(forecast)
-    if_lost, if_won = at_stake[:, 1 - side, side], at_stake[:, side, side]
-    from_best = races["place"].to_numpy()[:: -1 if side else 1]
-    running = np.zeros(len(codes), dtype=int)
-    running[from_best] = np.cumsum((if_won - if_lost)[from_best])
-    running += seats_held(election)[side] + if_lost.sum()
-    table["running"] = running
-    table["tipping"] = table.index == _tipping_point(forecast, running[from_best], races, side)
-    return table.loc[[*races.index, NATION]]
+
+    code: str
+    place: int
+    name: str
+    seats: int
+    contrast: Contrast
+    sides: tuple[Label, Label]
+    margin: float
+    low: float
+    high: float
+    favourite: str
+    ahead: str
+    win: float
+    paint: Paint
+    fixed: str
+    chance: str
+    lead: str
+    interval: str
+    running: int = 0
+    tipping: bool = False
+
+    @property
+    def hue(self) -> int:
+        """That of whoever leads."""
+        return self.sides[self.margin < 0].hue
 
 
-def stacked_seats(election: Election, table: pd.DataFrame) -> pd.DataFrame:
-    """The `seats` in each `rating`, from left to right, and whether they are `up`."""
-    seats, held = table.groupby("rating")["seats"].sum(), held_by_camp(election)
-    up = [(rating.key, seats.get(rating.key, 0), True) for rating in ratings(election)]
-    a, b, n = ((f"held-{camp}", held[camp], False) for camp in "abn")
-    return pd.DataFrame([a, *up[:3], n, *up[3:], b], columns=["rating", "seats", "up"])
+def grade(chance: float) -> int:
+    """From 0 for a toss-up to 3, for a favourite's chance as it is printed.
+
+    >>> grade(0.59), grade(0.597), grade(0.99)
+    (0, 1, 3)
+    """
+    return bisect_right(STEPS, round(chance, 2))
 
 
-def is_decided(election: Election, table: pd.DataFrame) -> bool:
+def wing(subject: Subject, hue: int) -> int:
+    """-1 for the party on the left, 1 for that on the right, and 0 for any other."""
+    left, right = map(subject.palette.hue, subject.wings)
+    return (hue == right) - (hue == left)
+
+
+@remembered
+def standings(subject: Subject) -> dict[str, Standing]:
+    """By code, from the left's best race to its worst, and then the nation."""
+    *races, nation = (_standing(subject, place) for place in range(len(subject.codes)))
+    races.sort(key=lambda race: -race.margin)
+    if subject.layout == "chamber":
+        races = _counted(subject, races)
+    return {race.code: race for race in (*races, nation)}
+
+
+def races_of(subject: Subject) -> list[Standing]:
+    return [race for race in standings(subject).values() if race.code != NATION]
+
+
+def closest(races: list[Standing], most: int) -> list[Standing]:
+    """In their order. The tipping point is always among them."""
+    kept = sorted(races, key=lambda race: (not race.tipping, abs(race.margin)))[:most]
+    return sorted(kept, key=lambda race: -race.margin)
+
+
+def is_decided(subject: Subject) -> bool:
     """Whether the races that are settled or given leave the outcome in no doubt."""
-    races, at_stake = table.drop(NATION).sort_values("place"), seats_at_stake(election)
-    fixed = (races["fixed"] != "").to_numpy()
-    won = at_stake[races["place"], (races["win"] < 0.5).astype(int)]
-    least = np.where(fixed[:, None], won, at_stake.min(axis=1)).sum(axis=0)
-    return bool(fixed.all() or np.any(least + seats_held(election) >= seats_needed(election)))
+    election, races = subject.election, races_of(subject)
+    if subject.layout == "parliament" or election.counting.rule == "two-round":
+        return False
+    at_stake, sides = seats_at_stake(election), election.sides
+    least = np.array([election.counting.held.get(side, 0) for side in sides])
+    for race in races:
+        possible = [race.favourite] if race.fixed else election.ballot(race.code)
+        least += at_stake[race.place, [sides.index(side) for side in possible]].min(axis=0)
+    is_won = any(seats >= subject.needed(side) for side, seats in zip(sides, least, strict=True))
+    return is_won or all(race.fixed for race in races)
 
 
-def _tipping_point(forecast: Forecast, running: np.ndarray, races: pd.DataFrame, side: int) -> str:
-    election, needed = forecast.election, seats_needed(forecast.election)[side]
-    assured = seats_held(election)[side] + seats_at_stake(election)[:, 1 - side, side].sum()
-    if is_single(election) or not election.counting.control or not assured < needed <= running[-1]:
-        return ""
-    return str(races.index[:: -1 if side else 1][int(np.argmax(running >= needed))])
+def _standing(subject: Subject, place: int) -> Standing:
+    election, say, code = subject.election, subject.say, subject.codes[place]
+    figures = {name: each[place] for name, each in subject.figures.items()}
+    strongest = np.argsort(-np.nan_to_num(figures["share"], nan=-1), kind="stable")
+    leaders = sorted([at for at in strongest if election.sides[at] != OTHER][:2])
+    named = {at: subject.side(election.sides[at], code) for at in leaders}
+    party, rival = sorted(leaders, key=lambda at: wing(subject, named[at].hue))
+    margin = float(figures["share"][party] - figures["share"][rival])
+    if subject.forecast.posterior.ballots.is_duel[place]:
+        low, high = (figures[a][party] - figures[b][rival] for a, b in _MIRRORED)
+    else:
+        drawn = subject.forecast.joint.shares_in(np.array([place]))[:, 0]
+        low, high = np.quantile(drawn[:, party] - drawn[:, rival], [0.1, 0.9])
+    favourite, win = election.sides[np.nanargmax(figures["win"])], float(np.nanmax(figures["win"]))
+    fixed, ahead = _fixed(subject, code), subject.side(favourite, code)
+    names = named[party].text, named[rival].text
+    return Standing(
+        code=code,
+        place=place,
+        name=subject.race_name(code),
+        seats=election.races[code].seats if code != NATION else 0,
+        contrast=Contrast(code, election.sides[party], election.sides[rival]),
+        sides=(named[party], named[rival]),
+        margin=margin,
+        low=float(low),
+        high=float(high),
+        favourite=favourite,
+        ahead=ahead.text,
+        win=win,
+        paint=Paint(ahead.hue, FULL if fixed else grade(win)),
+        fixed=fixed,
+        chance=say(f"race.{fixed}") if fixed else say.chance(win),
+        lead=ahead.text if fixed == "settled" else say.lead(margin, *names),
+        interval=say.leads(low, high, *names),
+    )
 
 
-def _label(election: Election, code: str, side: str) -> str:
-    """A race's own candidate is tagged with a party, since readers cannot know hundreds."""
-    label = election.label(code, side)
-    own = election.races[code].candidates.get(side) if code in election.races else None
-    initials = {party.name[0].upper() for party in election.parties.values()}
-    if not own or is_single(election) or len(initials) < 2:
-        return label
-    return f"{label} ({(own.affiliation or election.parties[side].name)[0].upper()})"
+# In a duel, one side's low is the other's high.
+_MIRRORED = (("q10", "q90"), ("q90", "q10"))
 
 
-def _camps(election: Election, code: str) -> str:
-    letters = dict(zip(election.sides, "ab", strict=True))
-    candidates = {side: election.candidate(code, side) for side in election.sides}
-    return "".join(letters.get((c and c.caucus) or side, "n") for side, c in candidates.items())
-
-
-def _fixed(forecast: Forecast, code: str) -> str:
-    race = forecast.election.races.get(code)
-    if race and known_on(race.settled, forecast.as_of):
+def _fixed(subject: Subject, code: str) -> str:
+    forecast = subject.forecast
+    if subject.election.settled(code, forecast.as_of):
         return "settled"
-    bounds = [each.bounds for each in forecast.conditions if each.race == code]
-    one_sided = ((low >= 0.5) != (high <= 0.5) for low, high in bounds)
-    return "given" if any(one_sided) else ""
+    is_duel = subject.is_duel(code)
+    for each in forecast.conditions:
+        if each.race != code or each.rival:
+            continue
+        low, high = each.bounds
+        if each.wins or (low >= 0.5) != (is_duel and high <= 0.5):
+            return "given"
+    return ""
+
+
+def _counted(subject: Subject, races: list[Standing]) -> list[Standing]:
+    election, favourite = subject.election, subject.favourite
+    at_stake = seats_at_stake(election)[..., election.sides.index(favourite)]
+    way = -1 if favourite == subject.wings[1] else 1
+    from_best = races[::way]
+    # What the favourite gets if each race falls its way, and if it falls the other.
+    won, lost = np.array(
+        [
+            at_stake[race.place, [election.sides.index(side) for side in race.contrast[1:]]][::way]
+            for race in from_best
+        ]
+    ).T
+    start = election.counting.held.get(favourite, 0) + lost.sum()
+    running, needed = start + np.cumsum(won - lost), subject.needed(favourite)
+    can_tip = election.counting.control and start < needed <= running.max()
+    tip = int(np.argmax(running >= needed)) if can_tip else None
+    return [
+        replace(race, running=int(seats), tipping=at == tip)
+        for at, (race, seats) in enumerate(zip(from_best, running, strict=True))
+    ][::way]

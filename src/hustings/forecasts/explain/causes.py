@@ -12,17 +12,14 @@ from hustings.forecasts.explain import headline, points
 from hustings.forecasts.explain.listing import decided, listing, with_own_leaders
 from hustings.forecasts.explain.revisions import Revisions
 from hustings.forecasts.explain.steps import News, Steps, logits
+from hustings.forecasts.sentences import PLAIN
 
 PARTS = {
-    "new_polls": "New polls",
-    "older_polls": "Older polls, reweighed beside the new",
-    "revised_polls": "Changed or dropped polls",
-    "narrowing": "Narrower uncertainty",
-    "time": "Figures that became known",
-    "election": "Edits to the election file",
-    "parameters": "Parameters",
-    "tail": "Reweighting of the tails",
-    "remainder": "Remainder",
+    part: PLAIN(f"cause.{part}")
+    for part in (
+        *("new_polls", "older_polls", "revised_polls", "narrowing", "time"),
+        *("election", "parameters", "tail", "remainder"),
+    )
 }
 
 

@@ -16,7 +16,7 @@ from hustings.forecasts.estimate import Estimate
 from hustings.forecasts.explain import points
 from hustings.forecasts.explain.listing import decided, listing
 from hustings.forecasts.exports import records
-from hustings.forecasts.sentences import NOTICED, lead, name_poll, the, toward
+from hustings.forecasts.sentences import NOTICED, PLAIN, lead, name_poll, the, toward
 
 PARTS = {
     "fundamentals": "Fundamentals",
@@ -24,7 +24,7 @@ PARTS = {
     "national_polls": "National polls",
     "other_polls": "Polls of other races",
     "expected_error": "Error expected in all polls",
-    "tail": "Reweighting of the tails",
+    "tail": PLAIN("cause.tail"),
     "remainder": "From logit to mean share",
 }
 KINDS = np.array(["own", "national", "other"])
@@ -131,7 +131,8 @@ class Explanation:
             "other_polls": other and the(other, "poll of another race", "polls of other races"),
             "expected_error": abs(part["expected_error"]) >= NOTICED
             and "The error expected in all polls",
-            "tail": abs(part["tail"]) >= NOTICED and "The reweighting of the tails",
+            "tail": abs(part["tail"]) >= NOTICED
+            and "A new estimate of how far the polls may be wrong",
         }
         moves = [
             f"{mover} {toward(election, contrast, part[key])}."

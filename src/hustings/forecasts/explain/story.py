@@ -1,79 +1,68 @@
-"""A change in plain sentences."""
+"""A change in plain sentences, in the words of a catalogue."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from hustings import wording
 from hustings.elections import NATION
 from hustings.forecasts.contrast import Contrast
 from hustings.forecasts.explain.causes import Causes
-from hustings.forecasts.sentences import (
-    NOTICED,
-    contender,
-    lead,
-    listed,
-    name_poll,
-    points,
-    the,
-    toward,
-)
+from hustings.forecasts.explain.disclosures import newly_known
+from hustings.forecasts.sentences import NOTICED, PLAIN, contender, lead, name_poll, toward
+from hustings.language import Words
 
-SHOWN_RACES = 3
+SHOWN_RACES, SHOWN_FIGURES = 3, 4
 
 
-def of_headline(change: Causes) -> tuple[str, ...]:
+def opening(change: Causes, say: Words) -> str:
     election, (before, after) = change.after.election, change.headlines
-    if change.measure == "win":
-        was, now = wording.chance(before), wording.chance(after)
-        subject, scale = "the chance of winning", 1.0
-    else:
-        was, now = f"{before:.1f}", f"{after:.1f}"
-        subject, scale = f"the expected number of {election.counting.unit}", 0.01
-    first = contender(election, change.party)
-    verb = f"{'risen' if after > before else 'fallen'} from {was} to {now}"
-    opening = (
-        f"Since {wording.day(change.before.as_of)}, {subject} for {first} has "
-        f"{f'stayed at {now}' if was == now else verb}."
+    is_chance = change.measure == "win"
+    was, now = (say.chance(each) if is_chance else say.number(each, 1) for each in (before, after))
+    way = "stayed" if was == now else "risen" if after > before else "fallen"
+    return say(
+        f"change.{change.measure}_{way}",
+        day=say.day(change.before.as_of),
+        name=contender(election, change.party),
+        unit=say.phrase(election.counting.unit),
+        was=was,
+        now=now,
     )
 
-    def say(amount: float) -> str:
+
+def of_headline(change: Causes, say: Words = PLAIN) -> tuple[str, ...]:
+    is_chance = change.measure == "win"
+    unit = say("change.points") if is_chance else say.phrase(change.after.election.counting.unit)
+    scale = 1.0 if is_chance else 0.01
+
+    def effect(amount: float) -> str:
         if abs(amount) < NOTICED:
-            return "made no difference on balance"
-        size = (
-            points(abs(amount))
-            if scale == 1
-            else f"{abs(amount) * 100:.1f} {election.counting.unit}"
-        )
-        return f"{'added' if amount > 0 else 'took away'} {size}"
+            return say("change.no_difference")
+        key = "change.added" if amount > 0 else "change.took"
+        return say(key, size=say.number(100 * abs(amount), 1), unit=unit)
 
     parts = dict(zip(change.parts["part"], change.parts["change"] * scale, strict=True))
     polls = change.new_polls()
     return (
-        opening,
-        *_causes(change, parts, say),
-        *_largest_poll(change, polls.assign(change=polls["change"] * scale), say),
-        *_movers(change),
+        opening(change, say),
+        *_causes(change, say, parts, effect),
+        *_largest_poll(change, say, polls.assign(change=polls["change"] * scale), effect),
+        *_movers(change, say),
     )
 
 
-def of_race(change: Causes, row: "pd.Series[Any]") -> tuple[str, ...]:
-    election, race, contrast = change.after.election, row["race"], _contrast(row)
-    was, now = (lead(election, contrast, row[end]) for end in ("before", "after"))
-    opening = (
-        f"{row['name']} has {f'stayed at {now}' if was == now else f'gone from {was} to {now}'} "
-        f"since {wording.day(change.before.as_of)}."
-    )
+def of_race(change: Causes, row: "pd.Series[Any]", say: Words = PLAIN) -> tuple[str, ...]:
+    election, contrast = change.after.election, _contrast(row)
+    was, now = (lead(election, contrast, row[end], say) for end in ("before", "after"))
+    key = "change.race_stayed" if was == now else "change.race_moved"
 
-    def say(amount: float) -> str:
-        return toward(election, contrast, amount)
+    def effect(amount: float) -> str:
+        return toward(election, contrast, amount, say)
 
-    parts = {part: row[part] for part in change.parts["part"]}
     return (
-        opening,
-        *_causes(change, parts, say),
-        *_largest_poll(change, change.new_polls(race), say),
+        say(key, race=row["name"], was=was, now=now, day=say.day(change.before.as_of)),
+        *_causes(change, say, {part: row[part] for part in change.parts["part"]}, effect),
+        *_largest_poll(change, say, change.new_polls(row["race"]), effect),
     )
 
 
@@ -81,45 +70,54 @@ def _contrast(row: Any) -> Contrast:
     return Contrast(row["race"], row["party"], row["rival"])
 
 
-def _causes(change: Causes, parts: Mapping[str, float], say: Callable[[float], str]) -> list[str]:
-    new, revised = change.poll_counts
-    causes = {
-        "new_polls": the(new, "new poll"),
-        "older_polls": "The reweighing of older polls",
-        "revised_polls": the(revised, "changed or dropped poll"),
-        "narrowing": "The narrowing of the uncertainty",
-        "time": "Figures that became known",
-        "election": "Edits to the election file",
-        "parameters": "New parameters",
-        "tail": "The reweighting of the tails",
-        "remainder": "A difference in the draws or the averaging",
-    }
+def _causes(
+    change: Causes, say: Words, parts: Mapping[str, float], effect: Callable[[float], str]
+) -> list[str]:
+    before, (new, revised) = change.before, change.poll_counts
     counts = {"new_polls": new, "revised_polls": revised}
     told = [part for part in parts if counts.get(part) or abs(parts[part]) >= NOTICED]
-    told.sort(key=lambda part: -abs(parts[part]))
-    said = [f"{causes[part]} {say(parts[part])}." for part in told]
-    return said if new else ["There are no new polls.", *said]
+    known = newly_known(before.election, before.as_of, change.after.as_of, say)
+    said = [
+        say(
+            "story.calendar" if part == "time" and not known else f"story.{part}",
+            effect=effect(parts[part]),
+            count=counts.get(part, 0),
+            figures=say.listed(known, most=SHOWN_FIGURES),
+        )
+        for part in sorted(told, key=lambda part: -abs(parts[part]))
+    ]
+    return said if new else [say("story.no_polls"), *said]
 
 
-def _largest_poll(change: Causes, polls: pd.DataFrame, say: Callable[[float], str]) -> list[str]:
+def _largest_poll(
+    change: Causes, say: Words, polls: pd.DataFrame, effect: Callable[[float], str]
+) -> list[str]:
     if polls.empty or abs(polls["change"].iloc[0]) < NOTICED:
         return []
     election, (poll,) = change.after.election, polls.head(1).to_dict("records")
-    expected = lead(election, _contrast(poll), poll["expected"])
-    which = f"{name_poll(election, poll)}, where {expected} was expected"
-    if len(polls) == 1:
-        return [f"The new poll was {which}."]
-    return [f"The poll that did most was {which}. That one {say(poll['change'])}."]
+    said = say(
+        "story.largest_poll",
+        count=len(polls),
+        poll=name_poll(election, poll, say),
+        expected=lead(election, _contrast(poll), poll["expected"], say),
+        effect=effect(poll["change"]),
+    )
+    return [said]
 
 
-def _movers(change: Causes) -> list[str]:
+def _movers(change: Causes, say: Words) -> list[str]:
     """The races whose chances moved most, which are the close ones."""
     election, races = change.after.election, change.races
     races = races.assign(size=(races["win_after"] - races["win_before"]).abs())
     moved = races[(races["race"] != NATION) & (races["size"] >= 0.01)]
     told = [
-        f"{row['name']} (from {lead(election, _contrast(row), row['before'])} to "
-        f"{lead(election, _contrast(row), row['after'])})"
+        say(
+            "story.mover",
+            race=row["name"],
+            name=election.label(row["race"], row["party"]),
+            was=say.chance(row["win_before"]),
+            now=say.chance(row["win_after"]),
+        )
         for row in moved.nlargest(SHOWN_RACES, "size").to_dict("records")
     ]
-    return [f"The chances moved most in {listed(told)}."] if told and len(races) > 2 else []
+    return [say("story.movers", races=say.listed(told))] if told and len(races) > 2 else []

@@ -80,14 +80,22 @@ class Scenario:
         return self.sentence
 
 
+def supposed(
+    posterior: Posterior, conditions: tuple[Condition, ...]
+) -> tuple[engine.Mixture, Region]:
+    """The free coordinates and then any polling misses, and where the conditions put them."""
+    region = bounds.region(posterior.geometry, combine(posterior.priors, conditions))
+    if misses := [condition for condition in conditions if condition.race is None]:
+        return _with_misses(posterior, misses, region)
+    return posterior.opinion.select(posterior.geometry.free), region
+
+
 def suppose(
     posterior: Posterior, conditions: tuple[Condition, ...], *, count: int, seed: int
 ) -> Scenario:
     priors, free = posterior.priors, posterior.geometry.free
     description, limits = describe(priors.election, conditions), combine(priors, conditions)
-    mixture, region = posterior.opinion.select(free), bounds.region(posterior.geometry, limits)
-    if misses := [condition for condition in conditions if condition.race is None]:
-        mixture, region = _with_misses(posterior, misses, region)
+    mixture, region = supposed(posterior, conditions)
     found = truncate(mixture, region, count=count, seed=seed)
     if found.draws is None or found.effective < min(FEWEST_EFFECTIVE, count / 2):
         raise InputError(

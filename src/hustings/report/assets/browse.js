@@ -1,55 +1,71 @@
-// Getting about: choosing a race, searching the table, reading charts, and arrow keys on the map.
+// Getting about: choosing a race, searching a table, reading charts, and arrow keys on the map.
 
-const one = (selector, root = document) => root.querySelector(selector);
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const data = JSON.parse(one("#data").textContent);
-// The elements that show each race, by its place.
-const parts = data.races.map(() => []);
-for (const node of all("[data-place]")) parts[node.dataset.place].push(node);
-document.documentElement.classList.add("scripted");
+const featured = one(".panel.shown");
 
-function showPanel(id) {
-  for (const panel of all(".panel")) panel.classList.toggle("shown", panel.id === id);
-  const chooser = one("#choose");
-  if (chooser) chooser.value = id;
+views.push((state) => {
+  const code = state.get("race")?.[0][0].toLowerCase();
+  const chosen = all(".panel").find((panel) => panel.dataset.code.toLowerCase() === code) ?? featured;
+  for (const panel of all(".panel")) panel.classList.toggle("shown", panel === chosen);
+  if (one("#choose")) one("#choose").value = chosen.dataset.code;
+});
+
+function revealPanel() {
+  one("#detail")?.scrollIntoView();
+  one(".panel.shown")?.focus({ preventScroll: true });
 }
 
-function followLink() {
-  const panel = document.getElementById(location.hash.slice(1));
-  if (!panel?.matches(".panel")) return;
-  showPanel(panel.id);
-  one("#detail").scrollIntoView();
-  panel.focus({ preventScroll: true });
+const openRace = (code) => go("race", [[code]]).then(revealPanel);
+
+one("#choose")?.addEventListener("change", ({ target }) => go("race", [[target.value]]));
+
+// Following a link within the page would wipe the reader's picks from the address.
+addEventListener("click", (event) => {
+  const id = event.target.closest("a[href^='#']")?.getAttribute("href").slice(1);
+  if (!id || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  if (id.startsWith("race=")) return openRace(decodeURIComponent(id.slice(5)));
+  const section = document.getElementById(id);
+  section.tabIndex = -1;
+  section.scrollIntoView();
+  section.focus({ preventScroll: true });
+});
+
+// "Nebraska’s 2nd" and "NE-02" become ["nebraska", "2"] and ["ne", "2"].
+function terms(text) {
+  const plain = text.normalize("NFD").toLowerCase().replace(/\p{M}|['’‘`]s\b|['’‘`.]/gu, "");
+  const found = plain.replace(/(\d)(st|nd|rd|th)\b/g, "$1").match(/\p{L}+|\d+/gu) ?? [];
+  return found.map((term) => term.replace(/^0+(?=\d)/, ""));
 }
 
-addEventListener("hashchange", followLink);
-// A link to the address already shown fires no event of its own.
-addEventListener("click", (event) => event.target.hash === location.hash && followLink());
-one("#choose")?.addEventListener("change", (event) => showPanel(event.target.value));
-followLink();
+// A code, or its first part, finds only its own races. Otherwise each term must begin a word.
+function matches(rows, query) {
+  const wanted = terms(query);
+  const byCode = rows.filter((row) => wanted.every((term, i) => terms(row.dataset.code)[i] === term));
+  if (byCode.length) return byCode;
+  const fits = (term, word) => (/\d/.test(term) ? word === term : word.startsWith(term));
+  return rows.filter((row) => {
+    const words = terms(`${row.dataset.code} ${row.dataset.find} ${row.dataset.find.replace(/['’]/g, " ")}`);
+    return wanted.every((term) => words.some((word) => fits(term, word)));
+  });
+}
 
-// A long table shows only the races around the tipping point, until asked for more.
+// A long table shows only its closest rows, until asked for more.
 function fold(isPinned = () => false) {
-  const rows = all("#standings tbody tr");
   const [search, more] = [one("#search"), one("#more")];
   if (!more) return;
-  const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const words = plain(search.value).split(/\s+/).filter(Boolean);
-  const race = (row) => data.races[row.dataset.place];
-  const text = (row) => plain([race(row).code, race(row).name, ...race(row).labels].join(" "));
+  const rows = all(".findable tbody tr");
   const tipping = rows.findIndex((row) => row.matches(".tipping"));
-  const middle = tipping < 0 ? rows.filter((row) => one('[data-side="a"]', row)).length : tipping;
-  const few = Number(more.dataset.rows);
+  const middle = tipping < 0 ? rows.filter((row) => row.dataset.margin > 0).length : tipping;
+  const few = Number(one(".finder").dataset.rows);
   const first = Math.max(Math.min(middle - (few >> 1), rows.length - few), 0);
-  const open = more.ariaExpanded === "true";
-  rows.forEach((row, i) => {
-    const near = (i >= first && i < first + few) || isPinned(row);
-    row.hidden = words.length ? !words.every((word) => text(row).includes(word)) : !(open || near);
-  });
-  const shown = rows.filter((row) => !row.hidden).length;
-  one("#shown").textContent = `Showing ${shown} of ${rows.length} races.`;
-  more.hidden = words.length > 0;
-  more.textContent = open ? "Show fewer" : "Show all";
+  const isOpen = more.ariaExpanded === "true";
+  const isSearch = terms(search.value).length > 0;
+  const near = (row, i) => isOpen || (i >= first && i < first + few) || isPinned(row);
+  const shown = new Set(isSearch ? matches(rows, search.value) : rows.filter(near));
+  for (const row of rows) row.hidden = !shown.has(row);
+  one("#shown").textContent = say("live.showing", { shown: shown.size, count: rows.length });
+  more.hidden = isSearch || rows.length <= few;
+  more.textContent = say(isOpen ? "live.show_fewer" : "live.show_all");
 }
 
 one("#search")?.addEventListener("input", () => fold());
@@ -92,7 +108,7 @@ all("[data-readings]").forEach(makeReadable);
 
 // A group of tiles is one stop for the Tab key; the arrows go to the nearest tile that way.
 function steer(group) {
-  const tiles = all("button", group).filter((t) => data.races[t.dataset.place].winner === null);
+  const tiles = all("button", group);
   const stopAt = (chosen) => tiles.forEach((tile) => (tile.tabIndex = tile === chosen ? 0 : -1));
   stopAt(tiles[0]);
   group.addEventListener("focusin", (event) => stopAt(event.target));

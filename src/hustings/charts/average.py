@@ -1,0 +1,35 @@
+"""Altair charts of a polling average. Each takes `style`, a newsroom's style file."""
+
+import altair as alt
+
+from hustings.charts import drawing
+from hustings.charts.content import averages
+from hustings.charts.content.newsroom import StyleSource, load_style
+from hustings.charts.content.polls import SHOWN_POLLSTERS
+from hustings.charts.content.shapes import Shape
+from hustings.charts.content.subject import Voice
+from hustings.forecasts.average import Average
+
+
+def average_trend(average: Average, *, style: StyleSource = None) -> alt.LayerChart:
+    """Each candidate's polls, average and 95% band."""
+    voice = averages.voice_of(average, load_style(style))
+    return _drawn(voice, averages.average_trend(average, voice))
+
+
+def average_shares(average: Average, *, style: StyleSource = None) -> alt.LayerChart:
+    """Each candidate's latest average, with its 95% band."""
+    voice = averages.voice_of(average, load_style(style))
+    return _drawn(voice, averages.average_shares(average, voice))
+
+
+def average_tilts(average: Average, *, style: StyleSource = None) -> alt.LayerChart:
+    """The tilts of the busiest pollsters between the two leaders, with 95% ranges."""
+    voice = averages.voice_of(average, load_style(style))
+    return _drawn(voice, averages.average_tilts(average, voice, SHOWN_POLLSTERS))
+
+
+def _drawn(voice: Voice, shape: Shape) -> alt.LayerChart:
+    day = voice.say.day(voice.election.date)
+    dateline = voice.say("chart.dateline", title=averages.title(voice), day=day)
+    return drawing.draw(voice, shape, [dateline])

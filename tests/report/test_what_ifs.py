@@ -1,0 +1,243 @@
+import numpy as np
+import pytest
+from browsing import link, numbers, press, settle, texts, tile
+from invented import invented
+from scipy import stats
+
+from hustings.charts.content import verdict
+from hustings.charts.content.newsroom import Style
+from hustings.charts.content.standings import closest, races_of
+from hustings.charts.content.subject import Subject
+from hustings.report import page
+
+SHOWN = """() => [...document.querySelectorAll("main *")].map((node) => [
+    node.children.length ? "" : node.textContent, node.getAttribute("class") || "",
+    {...node.dataset}, node.title, node.ariaPressed, node.style.cssText, node.hidden])"""
+# The page's own figures, unrounded.
+SIMULATED = """async () => {
+    const found = simulate(await posterior, picksIn(readAddress()));
+    return {chance: found.chance, effective: found.effective, wins: found.races.map((r) => r.wins),
+        outcomes: [...outcomeChances(found.seats)], seats: found.seats.map((s) => spread(s).mean)};
+}"""
+
+
+def subject(forecast):
+    return Subject.of(forecast, Style())
+
+
+def toss_ups(kind, count, *, upset=False):
+    races = closest([race for race in races_of(subject(invented(kind))) if not race.fixed], count)
+    return {race.code: race.contrast[1 + ((race.margin < 0) != upset)] for race in races}
+
+
+def check_against_the_library(tab, before, winners):
+    answer, found = before.given(winners), tab.evaluate(SIMULATED)
+    sides, shown = answer.election.sides, subject(answer)
+    error = 4 * np.sqrt(1 / found["effective"] + 1 / answer.scenario.effective_draws)
+    assert found["effective"] > 800
+    earlier = before.scenario.chance if before.scenario else 1
+    if not answer.scenario.has_exact:
+        assert found["chance"] == pytest.approx(answer.scenario.chance / earlier, rel=0.15)
+    wins = shown.figures["win"]
+    assert np.concatenate(found["wins"]) == pytest.approx(wins[np.isfinite(wins)], abs=error / 2)
+    spread = answer.joint.seats.std(axis=0).max()
+    assert found["seats"] == pytest.approx(answer.joint.seats.mean(axis=0), abs=spread * error)
+    said = verdict.verdict(shown)
+    figures = [numbers(text)[0] for text in texts(tab, ".figure")]
+    tolerance = 1 + 50 * error if answer.election.counting.control else 0.5 + spread * error
+    assert figures == pytest.approx([numbers(s.figure)[0] for s in said.sides], abs=tolerance)
+    for outcome, chance in found["outcomes"] if answer.election.counting.control else ():
+        label = outcome if isinstance(outcome, str) else sides[outcome]
+        assert chance == pytest.approx(shown.outcome["win"][label], abs=error / 2)
+    rows = tab.locator("#standings tbody tr").evaluate_all(
+        "rows => rows.map((row) => [row.dataset.code, Number(row.dataset.margin)])"
+    )
+    margins = {race.code: race.margin for race in races_of(shown) if shown.is_duel(race.code)}
+    assert {c: m for c, m in rows if c in margins} == pytest.approx(margins, abs=error / 5)
+    assert [margin for _, margin in rows] == sorted((margin for _, margin in rows), reverse=True)
+    assert sum(map(int, texts(tab, "[data-count]"))) == answer.election.total_seats
+
+
+@pytest.mark.parametrize(
+    ("kind", "winners"),
+    [
+        ("college", {"WI": "rep", "MI": "rep", "PA": "rep"}),
+        ("college", {"TX": "dem"}),
+        ("college", {"WY": "dem", "CA": "rep"}),
+        ("college", {"ME": "rep", "ME-1": "dem", "NE": "dem"}),
+        ("college", lambda: toss_ups("college", 25, upset=True)),
+        ("what-if", {"FL": "dem"}),
+        ("senate", lambda: toss_ups("senate", 3)),
+        ("governors", {"NC": "rep"}),
+        ("house", lambda: toss_ups("house", 11)),
+        ("council", {"east": "blue"}),
+        ("third contender", {"east": "ind", "north": "gold"}),
+    ],
+)
+def test_any_picks_get_the_librarys_answer(visit, kind, winners):
+    winners = winners() if callable(winners) else winners
+    check_against_the_library(visit(kind, link(winners)), invented(kind), winners)
+
+
+@pytest.mark.parametrize(
+    "supposed", [{"conditions": {"north": 0.5, "hill": (0.3, 0.4)}}, {"miss": ("gold", 0.06)}]
+)
+def test_picks_add_to_a_what_if_of_shares_or_a_miss(visit, supposed):
+    before, winners = invented("council").given(**supposed), {"west": "blue"}
+    check_against_the_library(visit(None, link(winners), html=page(before)), before, winners)
+
+
+def test_the_sampler_finds_the_chance_of_an_orthant_far_in_the_tail(visit):
+    mean, covariance = np.array([-6.0, -5, -7]), 0.4 * np.eye(3) + 0.6
+    weights = visit("council").evaluate(
+        """([mean, covariance]) => {
+            const normal = positiveNormal(mean, covariance), random = randomStream(1);
+            return Array.from({length: 2000}, () => normal.draw(random).logWeight);
+        }""",
+        [mean.tolist(), covariance.tolist()],
+    )
+    common, step = np.linspace(-5, 15, 4001, retstep=True)
+    given = stats.norm.cdf((mean + np.sqrt(0.6) * common[:, None]) / np.sqrt(0.4)).prod(axis=1)
+    assert np.exp(weights).mean() / (stats.norm.pdf(common) @ given * step) == pytest.approx(
+        1, 0.03
+    )
+
+
+def test_picks_that_contradict_each_other_get_no_figures(visit):
+    tab = visit("college", link({"ME": "dem", "ME-1": "rep", "ME-2": "rep"}))
+    assert tab.inner_text("h1") == "These results cannot all happen"
+    assert tab.locator(".live:visible").count() == 0
+
+
+def test_once_the_picks_decide_it_the_page_says_who_wins_in_the_librarys_words(visit):
+    winners = {"north": "blue", "south": "blue"}
+    tab = visit("council", link(winners))
+    assert "100%" not in texts(tab, ".figure")
+    press(tab, tile("council", "west"))
+    said = verdict.verdict(subject(invented("council").given(winners | {"west": "blue"})))
+    assert texts(tab, ".figure") == [side.figure for side in said.sides] == ["100%", "0%"]
+    assert (tab.inner_text("h1"), tab.inner_text(".standfirst")) == (said.headline, said.standfirst)
+    assert said.headline in tab.inner_text("#status")
+
+
+def test_the_script_follows_the_librarys_rules(visit):
+    tab, random = visit("council"), np.random.default_rng(0)
+    cases = [
+        sorted(each[:2], reverse=True) + each[2:]
+        for each in random.dirichlet([1, 1, 0.3], 200).tolist()
+    ]
+    found = tab.evaluate("cases => cases.map((c) => [outlook(...c), hundred(c, true)])", cases)
+    assert found == [[verdict.outlook(*case), verdict.apportioned(case, 100)] for case in cases]
+
+
+def test_the_address_holds_the_view_through_back_and_reload(visit):
+    tab = visit("college")
+    plain = tab.inner_text("h1"), texts(tab, ".figure")
+    for _ in range(2):
+        press(tab, tile("college", "PA"))
+    tab.select_option("#choose", "FL")
+    press(tab, "nav a[href='#method']")
+    assert tab.evaluate("location.hash") == "#given=PA:rep&race=FL"
+    view = "h1, .figure, #status, .panel.shown h3"
+    before = texts(tab, view)
+    tab.reload()
+    settle(tab)
+    assert texts(tab, view) == before
+    assert "Florida" in before
+    tab.evaluate("history.go(-3)")
+    tab.wait_for_selector("body:not(.scenario)[aria-busy=false]")
+    assert (tab.inner_text("h1"), texts(tab, ".figure")) == plain
+
+
+def test_the_copy_button_copies_the_address_and_nonsense_in_one_is_passed_over(visit):
+    tab = visit("college", "#given=pa:REP,ZZ:dem,FL,%E0:x&race=nowhere&section=")
+    assert texts(tab, "#picks a") == ["Pennsylvania: Trump"]
+    tab.evaluate("() => { navigator.clipboard.writeText = async (text) => (window.got = text); }")
+    tab.click("#tray .copy")
+    assert tab.evaluate("window.got === location.href")
+
+
+@pytest.mark.parametrize("kind", ["college", "third contender"])
+def test_escape_restores_the_page_and_keeps_the_focus_in_view(visit, kind):
+    tab, (race,) = visit(kind), toss_ups(kind, 1)
+    before = tab.evaluate(SHOWN)
+    press(tab, tile(kind, race))
+    assert tab.is_visible(".kicker mark")
+    tab.focus("#clear")
+    tab.keyboard.press("Escape")
+    settle(tab)
+    assert not tab.is_visible("#tray")
+    assert tab.evaluate(SHOWN) == before
+    top = tab.evaluate("document.activeElement.getBoundingClientRect().top")
+    assert tab.evaluate("document.activeElement.matches('.tile')")
+    assert 0 <= top < 800
+
+
+@pytest.mark.parametrize("control", [".tile", ".chip"])
+def test_a_second_tap_lands_where_the_first_did_even_at_the_foot_of_the_window(visit, control):
+    tab = visit("college")
+    button = tab.locator(tile("college", "PA").replace(".tile", control))
+    button.evaluate("(node) => node.scrollIntoView({block: 'end'})")
+    box = button.bounding_box()
+    for _ in range(2):
+        tab.mouse.click(box["x"] + 10, box["y"] + 10)
+        settle(tab)
+    assert texts(tab, "#picks a") == ["Pennsylvania: Trump"]
+
+
+def test_a_tile_and_a_pick_lead_to_the_races_polls(visit):
+    tab = visit("college", link({"FL": "dem"}))
+    tab.check("#looks")
+    press(tab, tile("college", "PA"))
+    assert texts(tab, ".panel:visible h3") == ["Pennsylvania"]
+    press(tab, "#picks a")
+    assert tab.evaluate("location.hash") == "#given=FL:dem&race=FL"
+
+
+def test_a_third_contender_takes_a_turn_and_a_row_of_the_key(visit):
+    tab = visit("third contender", link({"east": "gold"}))
+    assert texts(tab, ".key tbody tr:visible th") == ["Blue Party", "Gold Party"]
+    press(tab, tile("third contender", "east"))
+    assert texts(tab, ".key tbody tr:visible th") == ["Blue Party", "Independents", "Gold Party"]
+
+
+def test_a_settled_race_cannot_be_given_away(visit):
+    tab = visit("council", link({"port": "gold"}))
+    assert not tab.is_visible("#tray")
+
+
+def test_the_histogram_moves_to_hold_a_landslide_and_piles_nothing_up(visit):
+    tab = visit("college", link({"WY": "dem"}))
+    mean = numbers(texts(tab, ".expected")[0])[0]
+    bars = tab.locator(".bars >> nth=0 >> i").evaluate_all(
+        """bars => bars.map((bar) => [bar.title, parseFloat(bar.style.height),
+            bar.getBoundingClientRect().x < one(".window").getBoundingClientRect().right])"""
+    )
+    middles = [np.mean(numbers(title.split(":")[0])) for title, _, _ in bars]
+    assert np.average(middles, weights=[bar[1] for bar in bars]) == pytest.approx(mean, abs=3)
+    assert all(is_in_view for _, height, is_in_view in bars if height > 5)
+
+
+def test_the_tipping_point_follows_the_new_order(visit):
+    tab = visit("college", link({"PA": "rep", "FL": "rep"}))
+    running = sorted(int(text) for text in texts(tab, ".running"))
+    assert running[-1] == 538
+    assert texts(tab, ".tipping .running") == [str(min(n for n in running if n >= 270))]
+    assert tab.inner_text("#counted-for").endswith("Trump")
+
+
+def test_the_coalition_builder_gives_the_librarys_answer(visit):
+    tab, forecast = visit("parliament"), invented("parliament")
+    for party in ("red", "green"):
+        press(tab, f".members [data-party={party}]")
+    assert tab.evaluate("location.hash") == "#coalition=red,green"
+    row = forecast.coalition("red+green")
+    expected = [100 * row["majority"], row["seats"], 80, row["q10"], row["q90"]]
+    assert numbers(tab.inner_text("#together")) == pytest.approx(expected, abs=0.501)
+    tab.select_option("#builder select[data-party=teal]", "misses")
+    tab.reload()
+    settle(tab)
+    supposed = forecast.given({"teal": "misses"}).coalition("red+green")
+    assert numbers(tab.inner_text("#together"))[0] == pytest.approx(
+        100 * supposed["majority"], abs=3
+    )
