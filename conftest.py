@@ -1,4 +1,4 @@
-"""A docstring's example that says `# public data` is slow, and is skipped without that folder."""
+"""A docstring's example is slow if it reads real polls, and skipped if it lacks its public data."""
 
 import os
 
@@ -9,6 +9,8 @@ import pytest
 def pytest_collection_modifyitems(items):
     missing = not os.environ.get("HUSTINGS_DATA")
     for item in items:
-        if isinstance(item, pytest.DoctestItem) and "# public data" in item.dtest.docstring:
-            item.add_marker(pytest.mark.slow)
+        docstring = item.dtest.docstring if isinstance(item, pytest.DoctestItem) else ""
+        if "# public data" in docstring:
             item.add_marker(pytest.mark.skipif(missing, reason="HUSTINGS_DATA is not set"))
+        if "# public data" in docstring or 'forecast("us-president-2016"' in docstring:
+            item.add_marker(pytest.mark.slow)

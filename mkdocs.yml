@@ -69,4 +69,5 @@ nav:
   - api/evaluate.md
   - api/inputs.md
   - api/model.md
+  - api/charts.md
   - CHANGELOG.md

@@ -23,14 +23,49 @@ def page(
 ) -> str:
     """The whole HTML of a page: one file under 5 MB, which makes no request.
 
+    The layout follows the election:
+
+    - One race of two has the distribution of the lead, or of the share where `counting.needs` is
+      set. One race of more has each candidate's average, share, range and chance, and two rounds
+      add the runoffs.
+    - Several races have every seat by rating, each side's distribution, and the races in order of
+      margin. Races in 8 or more US states get a tile map, with up to 11 further races below it.
+      With `control = false`, expected seats replace the chance of winning.
+    - A parliament has a hemicycle, in which a `bloc` of "left" or "right" sits on that side, with
+      thresholds, coalitions and districts. Its coalition builder keeps the draws that fit a
+      supposed threshold, and gives no answer from under 50.
+
+    A race between two shows the plain average of its polls, in which a poll's weight falls by e in
+    14 days. The history covers 120 days, counted from the newest poll if that is over four weeks
+    old. It is daily, but weekly with stale polls, more than two main parties or over 100 races, and
+    fortnightly with over 500 races or districts. An election's note that quotes a key in backticks
+    is left off.
+
+    Where there are other outcomes, the headline is "too close to call" only if the favourite has
+    under 60% of the top two's wins, and favours nobody whose own chance is under half. Chances stop
+    at >99% and <1%, unless settled or given races leave no other count possible. A party without a
+    `colour` takes the next of a palette that is safe for colour-blind readers, though keys such as
+    `rep` and `green` get the colour that readers expect.
+
+    Readers' picks are drawn by importance sampling, guided by expectation propagation, and the
+    other races follow by regression. The history, trends and polls do not follow them. The page of
+    a what-if is marked as one.
+
+    A download over 100 kB is zipped. If the page would pass 5 MB, the largest are named but left
+    out, and with many hundreds of polled races only the closer ones are charted.
+
     Args:
         result: A forecast, a polling average or an election night.
         tables: CSV texts to offer for download, by file name. By default those of `--out`.
         style: A newsroom's name, colours, fonts and words: a TOML file, or its keys as a mapping.
 
-    >>> import hustings
-    >>> page(hustings.forecast("us-president-2028", as_of="2026-01-01"))[:15]
-    '<!doctype html>'
+    Returns:
+        The HTML.
+
+    Examples:
+        >>> import hustings
+        >>> page(hustings.forecast("us-president-2028", as_of="2026-01-01"))[:15]
+        '<!doctype html>'
     """
     look = load_style(style)
     if isinstance(result, Forecast):

@@ -83,9 +83,14 @@ class Causes:
         return table[table["race"].isin(self.after.races["race"])]
 
     def new_polls(self, race: str | None = None) -> pd.DataFrame:
-        """Each new poll's part in the headline's `change` or a race's margin, largest first.
+        """Each new poll's part in the headline's `change`, or in a race's margin.
 
-        `expected` is the margin that the older polls predicted for it, pollster's habits included.
+        Args:
+            race: A race's code or name. By default the headline is meant.
+
+        Returns:
+            A row a new poll, largest first. `expected` is the margin that the older polls predicted
+            for it, its pollster's habits included.
         """
         new = self._revisions.new
         party, rival = with_own_leaders(self.after, new)

@@ -29,6 +29,31 @@ class Change(Causes):
 
     The headline is one party's chance of winning or, in a parliament and where nothing is
     controlled, its expected seats. Margins are between each race's two leaders: 0.02 is two points.
+
+    The inputs are changed one at a time, in this order, and the model is fitted again after each,
+    with the same random numbers. Where causes interact, the later one gets the interaction.
+
+    - `time`: figures such as approval, growth or a settled race become known.
+    - `election`, `parameters`: the election file or the parameters change.
+    - `revised_polls`: polls are corrected, replaced by a better version, or dropped. They are
+      matched by race, pollster and field dates.
+    - `older_polls`: the new polls arrive, but their results are not yet read. A new release
+      overlaps an old one, a lone poll gets neighbours, and the day of the latest poll moves on.
+    - `narrowing`: the uncertainty becomes the new forecast's, which helps whoever leads.
+    - `new_polls`: their results are read. A poll's part is its weight times its gap from what the
+      older polls predicted for it. In the headline, that is multiplied by the headline's slope in
+      each race, and what this straight line misses is shared out in proportion to size.
+    - `tail`: the weights of the tail mixture, held at the earlier forecast's until now.
+    - `remainder`: as in `Explanation` or, in the headline, any difference of seed, number of
+      draws or release.
+
+    Examples:
+        >>> import hustings
+        >>> change = hustings.forecast("us-president-2016", as_of="2016-03-01").change()
+        >>> before, after = change.headlines
+        >>> bool(abs(change.parts["change"].sum() - (after - before)) < 1e-8)
+        True
+        >>> polls, words = change.new_polls("OH"), change.race_sentences("OH")
     """
 
     @cached_property
@@ -37,7 +62,14 @@ class Change(Causes):
         return story.of_headline(self)
 
     def race_sentences(self, race: str) -> tuple[str, ...]:
-        """One race's change, and its causes."""
+        """One race's change, and its causes.
+
+        Args:
+            race: A race's code or name.
+
+        Returns:
+            The sentences.
+        """
         return story.of_race(self, self.races.iloc[self.place(race)])
 
     def to_dict(self, race: str | None = None) -> dict[str, Any]:

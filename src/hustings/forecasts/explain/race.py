@@ -32,7 +32,22 @@ KINDS = np.array(["own", "national", "other"])
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    """Why one party's lead over a rival is what it is. In margins, 0.02 is two points."""
+    """Why one party's lead over a rival is what it is. In margins, 0.02 is two points.
+
+    The parts are these:
+
+    - `fundamentals`: the estimate before any poll.
+    - `own_polls`, `national_polls`, `other_polls`: the sums of those polls' pulls.
+    - `expected_error`: the error that all polls are expected to have, such as understating a
+      lopsided lead.
+    - `tail`: the effect of the polls' reweighting the scales of the tail mixture.
+    - `remainder`: zero in logits. The published margin is a mean over outcomes, which differs a
+      little from the margin at the mean logit.
+
+    Logits become points by one rate, (change in margin) / (change in logit), so the parts add up in
+    points too, in any order. Among more than two, the logit is the pair's log-ratio, and their
+    combined share is held at the forecast's.
+    """
 
     forecast: Estimate
     contrast: Contrast
@@ -94,7 +109,19 @@ class Explanation:
 
     @cached_property
     def polls(self) -> pd.DataFrame:
-        """Every poll, heaviest first: as published, each adjustment, `weight` and `pull`."""
+        """Every poll, heaviest first: as published, each adjustment, `weight` and `pull`.
+
+        `first`, `second` and `margin` are its shares of `party` and `rival`, and their margin among
+        the decided. `kind` is "own", "national" or "other". The `for_` columns are what the model
+        adds for the pollster, the population, the mode, the sponsor, a question unlike the ballot
+        (`for_undecided`) and the change in opinion since (`for_movement`), and `adjusted` is the
+        sum. `fresh` and `trust` are discounts already in the weight, for overlapping releases and
+        for being far from other polls.
+
+        `weight` is how far the race's logit moves for each unit of this poll's. `pull` is that
+        times the poll's gap from its own race's fundamentals, allowing only for the tilts that were
+        expected beforehand. What this campaign teaches about a pollster acts through the weights.
+        """
         return self._heaviest(len(self._kinds))
 
     def _heaviest(self, count: int) -> pd.DataFrame:
@@ -103,6 +130,7 @@ class Explanation:
 
     @cached_property
     def sentences(self) -> tuple[str, ...]:
+        """The parts, in words."""
         forecast, contrast, race = self.forecast, self.contrast, self.race
         election, name = forecast.election, forecast.election.race_name(race)
         if side := election.settled(race, forecast.as_of):

@@ -46,6 +46,7 @@ class Scenario:
 
     @property
     def sentence(self) -> str:
+        """What was supposed, and the chance that it had."""
         subject = "that, or something further out," if self.has_exact else "that"
         return (
             f"Suppose that {self.description}. "
