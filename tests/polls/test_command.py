@@ -51,8 +51,8 @@ def test_out_writes_the_polls_and_the_ledger_as_text(run, path, tmp_path):
     assert ",'=[bold]Zenith," in (tmp_path / "out/polls.csv").read_text()
     ledger = (tmp_path / "out/ledger.csv").read_text().splitlines()
     assert ledger[:2] == [
-        "source,row,status,reason,id",
-        "polls.csv,2,used,,PA/acme/2016-11-01_2016-11-03",
+        "source,row,status,reason,id,pollster,race,end",
+        "polls.csv,2,used,,PA/acme/2016-11-01_2016-11-03,Acme,PA,2016-11-03",
     ]
     assert len(ledger) == 5
 

@@ -75,7 +75,8 @@ def test_long_files_by_the_nominees_surnames(both, name, election):
             here = here[here["seat_number"] == int(code[3:])]
         asked = [
             set(here["question_id"][here["candidate_name"].str.contains(rf"\b{each.label}\b")])
-            for each in race.candidates.values()
+            for party, each in race.candidates.items()
+            if party in election.main_parties
         ]
         questions = set.intersection(*asked) if len(asked) == 2 else set()
         surveys |= {(code, poll) for poll in here["poll_id"][here["question_id"].isin(questions)]}

@@ -326,7 +326,8 @@ class Polls:
     def _shown(self) -> NDArray[np.bool_]:
         """The versions that show who is being polled."""
         shown = np.isin(self._why_out, (0, len(self._reasons) - 1))
-        return shown & ((self._versions["round"].to_numpy() != RUNOFF) | (not self.two_rounds))
+        runoff = self.two_rounds & (self._versions["round"].to_numpy() == RUNOFF)
+        return np.asarray(shown & ~runoff)
 
     @property
     def _reasons(self) -> tuple[str, ...]:

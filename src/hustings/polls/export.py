@@ -18,7 +18,8 @@ def as_records(polls: Polls) -> dict[str, Any]:
     table = _plain(polls).astype(object)
     records = table.where(table.notna(), None).to_dict("records")
     for record in records:
-        record["shares"] = {side: record.pop(side) for side in polls.parties}
+        shares = {party: record.pop(party) for party in polls.parties}
+        record["shares"] = {party: share for party, share in shares.items() if share is not None}
         record["rows"] = rows[record["id"]]
     dropped = ledger[ledger["status"] != USED].groupby(["source", "status", "reason"], sort=False)
     return {
