@@ -1,6 +1,6 @@
 """Whole commands, from start-up to exit, beside the same commands of release 0.1.0.
 
-    python benchmarks/commands.py [JOB ...]
+    python benchmarks/commands.py [--once] [JOB ...]
 
 The release comes from the git history, and needs the `benchmark` extra. Both sources are compiled
 first, as an installation would be. They take turns at each job, and the median run is shown.
@@ -92,7 +92,7 @@ def jobs(folder):
     }
 
 
-def main(folder, chosen):
+def main(folder, chosen, *, once):
     source, found = sources(folder), {}
     print(f"{'':16}{RELEASE:>27}{TODAY:>27}{'ratio':>14}")
     print(f"{'':16}{'   seconds      CPU      MB' * 2}{'seconds   CPU':>16}")
@@ -100,7 +100,7 @@ def main(folder, chosen):
         if chosen and name not in chosen:
             continue
         costs = {version: [] for version in versions}
-        for version in versions * runs:
+        for version in versions * (1 if once else runs):
             shutil.rmtree(folder / "page", ignore_errors=True)
             costs[version].append(python(*arguments, source=source[version]))
         old, new = typical(costs[RELEASE]) if RELEASE in costs else None, typical(costs[TODAY])
@@ -117,4 +117,4 @@ def main(folder, chosen):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary), sys.argv[1:])
+        main(Path(temporary), {*sys.argv[1:]} - {"--once"}, once="--once" in sys.argv)
