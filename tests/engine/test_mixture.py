@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from hustings.engine import Mixture, scale_mixture
+from hustings.engine.mixture import mirrored_normals
 
 BASE = np.array([[1.0, 0.6], [0.6, 2.0]])
 MIXTURE = Mixture(np.array([0.7, 0.3]), np.array([[0.0, 1], [1, -1]]), np.array([BASE, 9 * BASE]))
@@ -35,3 +36,11 @@ def test_conditioning_matches_the_density_along_a_line():
     assert np.exp(log_density) == pytest.approx(np.trapezoid(along, grid))
     assert given.mean == pytest.approx([3, along @ grid / along.sum()])
     assert np.exp(MIXTURE.log_density(np.array([3.0, 2]))) == pytest.approx(density([3, 2]))
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 5001])
+def test_draws_are_the_transform_of_mirrored_normals(count):
+    size = MIXTURE.means.shape[1]
+    normals = mirrored_normals(count, size + 2, seed=3)[:, :size]
+    draws = MIXTURE.draw(count, seed=3, width=size + 2)
+    np.testing.assert_allclose(draws, MIXTURE.transform(normals), rtol=0, atol=1e-12)

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from scipy import linalg, special
 from scipy.linalg import blas
 
+from hustings.carrying import carried, is_carrying
 from hustings.engine.arrays import Floats, Ints, forward
 from hustings.engine.threads import one_thread
 
 SCALE_NODES = 5
-# Draws are transformed this many at a time, to bound memory.
+# Draws are made this many at a time, to bound memory.
 DRAW_BATCH = 1024
 
 
@@ -154,12 +155,9 @@ class Mixture:
         coordinate's draws are together in memory.
         """
         draws = np.empty(normals.shape, order="F")
-        for rows, mean, factor in zip(
-            self.deal(len(normals)), self.means, self.factors, strict=True
-        ):
-            for start in range(rows.start, rows.stop, DRAW_BATCH):
-                batch = slice(start, min(start + DRAW_BATCH, rows.stop))
-                np.add(blas.dtrmm(1.0, factor.T, normals[batch], side=1), mean, out=draws[batch])
+        for rows, mean, factor in zip(self.deal(len(draws)), self.means, self.factors, strict=True):
+            np.matmul(factor, normals[rows].T, out=draws[rows].T)
+            draws[rows] += mean
         return draws
 
     def deal(self, count: int) -> list[slice]:
@@ -167,26 +165,44 @@ class Mixture:
         edges = 2 * np.round(np.cumsum(self.weights)[:-1] * count / 2).astype(int)
         return [slice(*ends) for ends in pairwise([0, *np.minimum(edges, count), count])]
 
-    def draw(self, count: int, *, seed: int) -> Floats:
-        """Joint draws.
+    @one_thread()
+    def draw(self, count: int, *, seed: int, width: int = 0) -> Floats:
+        """`transform` of `mirrored_normals`, at half the work and without keeping the normals.
 
-        Args:
-            count: How many.
-            seed: The same seed gives the same draws.
-
-        Returns:
-            (count, size), in order of component.
+        Mixtures of different sizes share their normals if given the larger size as `width`.
         """
-        return self.transform(mirrored_normals(count, self.means.shape[1], seed=seed))
+        size, random = self.means.shape[1], np.random.default_rng(seed)
+        width = max(width, size)
+        # A replay asks for the same normals every day.
+        kept = _standard_normals((count + 1) // 2, width, seed) if is_carrying() else None
+        draws = np.empty((count, size), order="F")
+        for rows, mean, factor in zip(self.deal(count), self.means, self.factors, strict=True):
+            for start in range(rows.start, rows.stop, DRAW_BATCH):
+                batch = draws[start : min(start + DRAW_BATCH, rows.stop)]
+                ones, mirrors = batch[::2], batch[1::2]
+                normals = (
+                    random.standard_normal((len(ones), width))
+                    if kept is None
+                    else kept[start // 2 :]
+                )
+                departures = blas.dtrmm(1.0, factor.T, normals[: len(ones), :size], side=1)
+                np.add(mean, departures, out=ones)
+                np.subtract(mean, departures[: len(mirrors)], out=mirrors)
+        return draws
+
+
+@carried
+def _standard_normals(count: int, size: int, seed: int) -> Floats:
+    return np.asfortranarray(np.random.default_rng(seed).standard_normal((count, size)))
 
 
 def mirrored_normals(count: int, size: int, *, seed: int) -> Floats:
     """Standard normals, (count, size), each row followed by its negative to cut the error."""
-    random, normals = np.random.default_rng(seed), np.empty((count, size), order="F")
+    random, normals = np.random.default_rng(seed), np.empty((count, size))
     for start in range(0, count, DRAW_BATCH):
         ones, mirrors = (normals[start + row : start + DRAW_BATCH : 2] for row in (0, 1))
         ones[:] = random.standard_normal(ones.shape)
-        np.negative(ones[: len(mirrors)], out=mirrors)
+        mirrors[:] = -ones[: len(mirrors)]
     return normals
 
 

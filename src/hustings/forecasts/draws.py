@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_ndtr, logit, ndtri_exp
 
+from hustings import engine
 from hustings.counting import SeatDraws, draw_seats
 from hustings.elections import OTHER, Election, outcomes, seats_won
 from hustings.engine.arrays import Floats, Ints
@@ -27,28 +28,44 @@ class Draws:
     Races are the election's and then the nation, and parties are in the order of `Election.sides`.
 
     Attributes:
-        ratios: (draws, coordinates), as `model.ballots` defines them. Each coordinate's draws are
-            together in memory, since most work goes race by race.
         seed: For what is drawn outside the model, such as a runoff that nobody polled.
     """
 
     priors: Priors
-    ratios: Floats
     seed: int
+    _ratios: Floats
+    # Mixed races that are still to be worked out in `_ratios`.
+    _unmixed: Ints
 
     @classmethod
     def of(cls, priors: Priors, free: Floats, seed: int) -> Self:
         """From draws of the free coordinates, which it may overwrite, and what is settled."""
-        ratios = np.asfortranarray(priors.geometry.completed(free))
-        _impose_settled(priors, ratios)
-        if (result := rounds.first_result(priors)) is not None:
+        election, result = priors.election, rounds.first_result(priors)
+        is_open = not any(election.settled(code, priors.as_of) for code in election.races)
+        # The nation is the dearest mix, and a race's seats do not need it. So it waits if it can.
+        mixes = np.flatnonzero(~priors.geometry.is_free)
+        waits = (mixes == priors.ballots.nation) & (is_open and result is None)
+        ratios = np.asfortranarray(priors.geometry.completed(free, mixes[~waits]))
+        if not is_open:
+            _impose_settled(priors, ratios)
+        if result is not None:
             strengths = np.tile(np.log(np.maximum(result, 1e-12)), (len(priors.ballots.codes), 1))
             counted = priors.ballots.race <= priors.ballots.nation
             ratios[:, counted] = priors.ballots.ratios(strengths)[counted]
-        return cls(priors, ratios, seed)
+        return cls(priors, seed, ratios, mixes[waits])
 
     def __len__(self) -> int:
-        return len(self.ratios)
+        return len(self._ratios)
+
+    @cached_property
+    def ratios(self) -> Floats:
+        """(draws, coordinates), as `model.ballots` defines them.
+
+        Each coordinate's draws are together in memory, since most work goes race by race.
+        """
+        with engine.one_thread():
+            self.priors.geometry.mix(self._ratios, self._unmixed)
+        return self._ratios
 
     @property
     def election(self) -> Election:
@@ -87,7 +104,9 @@ class Draws:
             return self.counted.seats.astype(np.int64)
         if self.election.counting.rule == "two-round":
             return seats_won(self.election, self.runoff.winner[:, None])
-        return seats_won(self.election, self.winner[:, :-1])
+        ballots, handicap = self.priors.ballots, handicaps(self.election)
+        winners = ballots.winners(self._ratios, handicap, np.arange(ballots.nation))
+        return seats_won(self.election, winners)
 
     @cached_property
     def outcome(self) -> NDArray[np.str_]:

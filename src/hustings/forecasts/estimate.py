@@ -2,7 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,6 @@ import pandas as pd
 from hustings import engine
 from hustings.elections import NATION, OTHER, Election, find_party, find_race
 from hustings.engine.arrays import Floats
-from hustings.engine.mixture import mirrored_normals
 from hustings.errors import InputError
 from hustings.forecasts import (
     caveats,
@@ -32,9 +31,6 @@ from hustings.polls import Polls
 from hustings.polls.contenders import contender_notes
 
 DRAWS, MIN_DRAWS, MAX_DRAWN_SHARES = 20_000, 100, 60_000_000
-
-# A replay asks for the same normals every day.
-normals = lru_cache(maxsize=1)(mirrored_normals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +72,10 @@ class Estimate:
         """The same kind of object from other inputs."""
         return replace(self, published=None, parent=None, **inputs)
 
+    def without_draws(self) -> Self:
+        """The same forecast, holding its main tables and not the draws behind them."""
+        return replace(self, published=Published(self.quantities, self.outcome))
+
     @cached_property
     def posterior(self) -> Posterior:
         """The model's state, on the scale of log-ratios. It knows nothing of a what-if."""
@@ -103,9 +103,10 @@ class Estimate:
         if self.scenario:
             return self.scenario.draws
         opinion = self.posterior.opinion.select(self.posterior.geometry.free)
-        standard = normals(self.draw_count, opinion.means.shape[1], seed=self.seed)
         with engine.one_thread():
-            return Draws.of(self.posterior.priors, opinion.transform(standard), self.seed)
+            return Draws.of(
+                self.posterior.priors, opinion.draw(self.draw_count, seed=self.seed), self.seed
+            )
 
     @cached_property
     def races(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from hustings.model import shares
 from hustings.model.shares import LEVELS, Duels
 
 # Races are summed up, and draws ranked, this many at a time, to bound memory.
-RACE_BATCH, DRAW_BATCH = 50, 5000
+RACE_BATCH, DRAW_BATCH = 20, 2500
 
 
 def race_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:

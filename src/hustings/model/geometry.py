@@ -22,7 +22,7 @@ from hustings.model.predictors import Predictors
 LEAN_KNOTS = np.linspace(-0.8, 0.8, 5)
 TINY = 1e-15
 # Draws are mixed in batches that fit the processor's cache.
-CACHED_DRAWS = 512
+CACHED_SHARES = 100_000
 
 
 @dataclass(frozen=True)
@@ -88,23 +88,29 @@ class Geometry:
         alone = np.diag(np.sqrt(self.is_local - (shared**2).sum(axis=1)))
         return np.hstack([shared, alone[:, self.is_local]])
 
-    def completed(self, free: Floats) -> Floats:
-        """All the coordinates of one draw or many, with the mixes taken on the scale of shares."""
+    def completed(self, free: Floats, mixes: Ints | None = None) -> Floats:
+        """All the coordinates of one draw or many, with the mixes taken on the scale of shares.
+
+        If only some `mixes` are asked for, the others are left at 0.
+        """
         if not len(self.mixed):
             return free
         ratios = np.zeros((*free.shape[:-1], self.ballots.size), order="F")
         ratios[..., self.free] = free
-        self.mix(ratios, np.flatnonzero(~self.is_free))
+        self.mix(ratios, np.flatnonzero(~self.is_free) if mixes is None else mixes)
         return ratios
 
     def mix(self, ratios: Floats, mixes: Ints) -> None:
         """Work out the coordinates of these mixed races from their parts', in place."""
+        if not len(mixes):
+            return
         ballots, parts = self.ballots, np.flatnonzero(self.weights[mixes].any(axis=0))
         mix, party = np.nonzero(ballots.has_coordinate[mixes])
         places, last = ballots.index[mixes[mix], party], ballots.last[mixes[mix]]
         weights, draws = self.weights[mixes][:, parts], np.atleast_2d(ratios)
-        for start in range(0, len(draws), CACHED_DRAWS):
-            batch = draws[start : start + CACHED_DRAWS]
+        step = CACHED_SHARES // (len(parts) * len(ballots.sides)) + 1
+        for start in range(0, len(draws), step):
+            batch = draws[start : start + step]
             mixed = np.maximum(weights @ ballots.shares(batch, parts).T, TINY)
             batch[:, places] = np.log(mixed[party, mix] / mixed[last, mix]).T
 

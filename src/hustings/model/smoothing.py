@@ -44,14 +44,14 @@ def _paths(
     # Only the coordinates that were polled, or are asked about, play any part.
     kept = np.union1d(np.flatnonzero(observed.fit.evidence.precision.diagonal()), design.indices)
     design, block = design[:, kept], np.ix_(kept, kept)
-    rows, unseen = design.toarray(), past.variance
-    on_target = past.slope[:, kept] + rows
+    rows, unseen = design.toarray("C"), past.variance
+    on_target = past.slope.take(kept, axis=1) + rows
     if priors.late_covariance is not None:
         unseen = unseen + arrived * _dots(design @ priors.late_covariance[block], rows)
     means, sds = [], []
     for c in posterior.components:
         error, drift = c.error[block], c.drift[block]
-        taken = design @ (removed * error) + (design * elapsed[:, None]) @ drift
+        taken = design @ (removed * error) + elapsed[:, None] * (design @ drift)
         cross = on_target @ (c.opinion[block] + error + drift) - taken
         variance = unseen + _dots(cross, on_target) + _dots(taken, rows) - _dots(taken, on_target)
         variance -= _dots(cross @ c.update.shrink[block], cross)

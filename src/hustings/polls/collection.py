@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hustings.carrying import carried
 from hustings.elections import OTHER, Election, load_election
 from hustings.errors import InputError, did_you_mean
 from hustings.polls import storage
@@ -32,6 +33,11 @@ SET_ASIDE = "set aside on request"
 SAME_SURVEY = "another version or copy of a survey that is used"
 GONE = "a possible nominee whom pollsters no longer ask about"
 FIRST_ROUND = "the first round, where there are polls of the runoff"
+
+
+@carried
+def _matchups_of(versions: pd.DataFrame) -> NDArray[np.intp]:
+    return matchup_keys(versions["matchup"])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,7 +149,7 @@ class Polls:
         status = np.append(np.where(self._why_out, 2, 1), 2)
         reason = np.append(self._why_out + 1, 0)
         status[self._used] = reason[self._used] = 0
-        rows = self._store.rows
+        rows = self._store.withheld(np.datetime64(self._cutoff or dt.date.max)).rows
         version = rows["version"].to_numpy()
         reasons = pd.array([None, *self._reasons], dtype="str")
         out = np.where(np.append(self._published, False)[version], version, -1)
@@ -206,12 +212,9 @@ class Polls:
         except ValueError as error:
             raise InputError(f"{date!r} is not a date. Write it as 2016-11-08.") from error
         if self._cutoff:
-            day = min(day, self._cutoff)
-            return replace(self, _cutoff=day, _store=self._store.withheld(np.datetime64(day)))
+            return replace(self, _cutoff=min(day, self._cutoff))
         rows = storage.without_details(self._store.rows)
-        return replace(
-            self, _cutoff=day, _store=self._store._replace(rows=rows).withheld(np.datetime64(day))
-        )
+        return replace(self, _cutoff=day, _store=self._store._replace(rows=rows))
 
     def without(self, *, ids: Iterable[str] = (), pollsters: Iterable[str] = ()) -> Self:
         """These polls less some surveys, and less all those of some pollsters.
@@ -363,7 +366,7 @@ class Polls:
         live, survey = live[level], survey[level]
         order = np.lexsort((-self._others_on_ballot()[live], survey))
         live, survey = live[order], survey[order]
-        matchup = matchup_keys(self._versions["matchup"])[live]
+        matchup = _matchups_of(self._versions)[live]
         best = np.diff(survey, prepend=-1) != 0
         # A question that names no possible nominee is not averaged with those that do.
         averaged = (matchup >= 0) & (matchup[best] >= 0)[np.cumsum(best) - 1]

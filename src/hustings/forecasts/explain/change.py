@@ -131,7 +131,7 @@ def _earlier(after: Estimate, since: Since) -> Estimate:
                 "2020-10-01, or give a folder that --out wrote."
             )
         return saving.load(type(after), since)
-    return history.rewound(after, parse_day(since, "The earlier date"))
+    return history.rewound(after, parse_day(since, "The earlier date")).without_draws()
 
 
 def _outline(forecast: Estimate) -> tuple[object, ...]:

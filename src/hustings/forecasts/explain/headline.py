@@ -12,8 +12,9 @@ from scipy import linalg
 from hustings import engine
 from hustings.elections import Election
 from hustings.engine.arrays import Floats
+from hustings.engine.mixture import mirrored_normals
 from hustings.forecasts.draws import Draws
-from hustings.forecasts.estimate import Estimate, normals
+from hustings.forecasts.estimate import Estimate
 from hustings.model import Posterior
 
 
@@ -47,24 +48,18 @@ class Scatter:
         opinion = self.posterior.opinion.select(self.posterior.geometry.free)
         return engine.Mixture(self.weights, 0 * opinion.means, opinion.covariances)
 
-    @cached_property
-    def _normals(self) -> Floats:
-        size = self._mixture.means.shape[1]
-        width = max(size, len(self.like.posterior.geometry.free))
-        return normals(self.like.draw_count, width, seed=self.like.seed)[:, :size]
-
-    @cached_property
-    def _departures(self) -> Floats:
-        return self._mixture.transform(self._normals)
+    @property
+    def _width(self) -> int:
+        return max(self._mixture.means.shape[1], len(self.like.posterior.geometry.free))
 
     @engine.one_thread()
     def draws(self, means: Floats) -> Draws:
         """At these (components, coordinates) means."""
-        free = np.empty_like(self._departures)
+        free = self._mixture.draw(self.like.draw_count, seed=self.like.seed, width=self._width)
         for rows, mean in zip(
             self._mixture.deal(len(free)), means[:, self.posterior.geometry.free], strict=True
         ):
-            np.add(self._departures[rows], mean, out=free[rows])
+            free[rows] += mean
         return Draws.of(self.posterior.priors, free, self.like.seed)
 
     @engine.one_thread()
@@ -74,9 +69,10 @@ class Scatter:
         By Stein's lemma it is the regression of the figures on the draws.
         """
         slopes, centred = [], figures - figures.mean()
+        normals = mirrored_normals(len(figures), self._width, seed=self.like.seed)
         for rows, factor in zip(
             self._mixture.deal(len(figures)), self._mixture.factors, strict=True
         ):
-            moment = centred[rows] @ self._normals[rows] / len(figures)
+            moment = centred[rows] @ normals[rows, : len(factor)] / len(figures)
             slopes.append(linalg.solve_triangular(factor.T, moment, check_finite=False))
         return np.array(slopes)
