@@ -304,3 +304,11 @@ def test_a_problem_too_large_for_memory_is_refused_at_once():
     shares = dict.fromkeys(NAMES, 8)
     with pytest.raises(hustings.InputError, match="1,500 pollsters"):
         solve(field(12), table_of([shares] * 1500), LOCAL, DAY)
+
+
+def test_a_main_partys_candidate_whom_every_poll_omits_is_minor():
+    election = senate(candidates={"ind": "Ivy Stone"})
+    polls = table_of([{"rep": 48, "ind": 45}] * 3, race="M")
+    forecast = forecast_of(election, polls, parameters=START)
+    assert column(forecast, "win", "M")["dem"] < 0.03
+    assert 0.2 < column(forecast, "win", "M")["ind"] < 0.5

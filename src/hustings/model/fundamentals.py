@@ -151,7 +151,7 @@ def expect(
         far = _by_party(geometry, np.broadcast_to(sizes, levels.shape))
         covariance += far @ far.T
     if newcomer.any():
-        covariance += _newcomers_covariance(newcomer, new_party, parties)
+        covariance += _newcomers_covariance(newcomer, new_party, parties, sample)
     swing = swing * rescale[:, None]
     return Expectation(mean, swing, covariance, strengths, nation, known, rescale, parties)
 
@@ -168,7 +168,18 @@ def _known(predictors: Predictors, sample: Sample, has_share: Bools) -> tuple[Bo
     known = np.where(has_lean.any(axis=1, keepdims=True), has_lean, has_record & ballots.listed)
     known[ballots.nation + 1 :] = False
     too_few = known.sum(axis=1, keepdims=True) < np.where(has_lean.any(axis=1), 1, 2)[:, None]
-    return np.where(too_few, ballots.listed, known), main & ~has_record
+    known = np.where(too_few, ballots.listed, known)
+    if ballots.sides[-1] != OTHER:
+        # Whatever a party did before, its candidate is minor if a race's polls all omit them.
+        left = known & ~_omitted(sample)
+        known = np.where(left.any(axis=1, keepdims=True), left, known)
+    return known, main & ~has_record
+
+
+def _omitted(sample: Sample) -> Bools:
+    """(races, parties) who is running in a race whose polls list two others, and never them."""
+    polled = np.isfinite(sample.recent) & sample.ballots.running
+    return np.asarray(sample.ballots.running & ~polled & (polled.sum(axis=1, keepdims=True) > 1))
 
 
 def _newcomers(strengths: Floats, known: Bools, sample: Sample) -> Floats:
@@ -185,11 +196,14 @@ def _newcomers(strengths: Floats, known: Bools, sample: Sample) -> Floats:
     return np.asarray(np.log(others * np.where(unlisted, UNLISTED_SHARE, NEWCOMER_SHARE)))
 
 
-def _newcomers_covariance(newcomer: Bools, new_party: Bools, parties: PartyLoadings) -> Floats:
+def _newcomers_covariance(
+    newcomer: Bools, new_party: Bools, parties: PartyLoadings, sample: Sample
+) -> Floats:
     geometry = parties.geometry
     ballots, everywhere = geometry.ballots, _by_party(geometry, newcomer & new_party)
     taken = (parties.levels * newcomer * (np.array(ballots.sides) != OTHER)).sum(axis=1)
-    variance = NEWCOMER_SD**2 * (newcomer & ~new_party) + (UNSETTLING * taken[:, None]) ** 2
+    unsettled = (UNSETTLING * taken[:, None]) ** 2 * ~(newcomer & _omitted(sample))
+    variance = NEWCOMER_SD**2 * (newcomer & ~new_party) + unsettled
     own = _by_party(geometry, np.sqrt(variance))
     return np.asarray(
         NEWCOMER_SD**2 * everywhere @ everywhere.T + geometry.same_race * (own @ own.T)

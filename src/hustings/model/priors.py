@@ -57,7 +57,8 @@ class Priors:
         """(races,) the factor on a race's own error: a point is more logits in a lopsided race."""
         expectation = self.expectation
         ranked = np.sort(np.where(expectation.known, expectation.strengths, -np.inf), axis=1)
-        share = expit(np.minimum(ranked[:, -1] - ranked[:, -2], MOST_LOPSIDED))
+        gap = np.nan_to_num(ranked[:, -1] - ranked[:, -2], posinf=0.0)
+        share = expit(np.minimum(gap, MOST_LOPSIDED))
         return np.asarray((4 * share * (1 - share)) ** -self.parameters.error.lopsided)
 
     @cached_property
