@@ -24,6 +24,7 @@ def command(*arguments, stdout=subprocess.PIPE, **variables):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp932", "ascii"])
+@pytest.mark.slow
 def test_redirected_output_is_utf8(tmp_path, encoding):
     city, copy = tmp_path / "city.toml", tmp_path / "copy.toml"
     city.write_text(CITY, encoding="utf-8")

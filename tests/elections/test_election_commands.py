@@ -22,6 +22,7 @@ def test_the_starter_file_is_valid_as_it_is_and_with_every_example_on(run, tmp_p
 
 
 @pytest.mark.parametrize("name", builtin_names())
+@pytest.mark.slow
 def test_a_starter_file_can_extend_any_built_in(run, tmp_path, name):
     file = tmp_path / "mine.toml"
     assert run("init", file, "--extends", name).status == 0
@@ -43,6 +44,7 @@ def test_a_failed_init_writes_nothing(run, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_elections_lists_every_built_in(run):
     assert [line.split()[0] for line in run("elections").out.splitlines()[1:]] == builtin_names()
     rows = {row["name"]: row for row in json.loads(run("elections", "--json").out)["elections"]}

@@ -125,6 +125,7 @@ def test_unknown_names_and_missing_files(tmp_path):
 
 
 @pytest.mark.parametrize("name", builtin_names())
+@pytest.mark.slow
 def test_built_in_elections_survive_writing_and_copying(load, name):
     election = load_election(name)
     assert election.name == name

@@ -30,9 +30,9 @@ not an extra cell.
 - A row with no dates of fieldwork goes by its date of publication, with a note. A row with no
   publication date takes that of another row of its survey. Where at least half of the polls have
   one, a note names those without that ended within 30 days of the newest.
-- Any header with a form of "embargo" is an embargo. One with a form of "publish" or "release" is
-  the publication date if its cells say when or whether, so a "Publication" that names newspapers is
-  not.
+- Any header with "confidential" or a form of "embargo" is an embargo. One with a form of "publish"
+  or "release" is the publication date if its cells say when or whether, so a "Publication" that
+  names newspapers is not.
 
 **Which rows count.**
 
