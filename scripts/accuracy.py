@@ -9,7 +9,8 @@ from hustings import evaluate, load_parameters
 
 PAGE = Path(__file__).parents[1] / "docs" / "accuracy.md"
 PRESIDENT = [f"us-president-{year}" for year in (2008, 2012, 2016, 2020)]
-CONGRESS = [f"us-{o}-{y}" for o in ("senate", "governor", "house") for y in (2018, 2020, 2022)]
+CONGRESS = [f"us-{o}-{y}" for o in ("senate", "governor", "house") for y in range(2018, 2025, 2)]
+LATEST = "us-president-2024"
 COLUMNS = {
     "brier": ("Brier", "{:.4f}"),
     "brier_weighted": ("weighted", "{:.4f}"),
@@ -21,12 +22,22 @@ COLUMNS = {
     "cover95": ("in 95%", "{:.0%}"),
     "joint_log": ("joint", "{:.2f}"),
 }
-ADDED = ("error.lean_slope", "error.persistence", "error.lopsided")
+# The elections, the score, release 0.1.0's figure, FiveThirtyEight's model, and the goal.
+GOALS = {
+    "President 2008-2020, Brier": (PRESIDENT, "brier", 0.0350, "", 0.0320),
+    "President 2008-2020, RMSE": (PRESIDENT, "rmse", 2.30, "", 2.22),
+    "President 2008-2024, Brier": ([*PRESIDENT, LATEST], "brier", 0.0308, "", 0.0290),
+    "Senate 2018, Brier": (["us-senate-2018"], "brier", 0.0530, " deluxe", 0.0473),
+    "Senate 2024, Brier": (["us-senate-2024"], "brier", 0.0334, "", 0.0289),
+    "Governors 2018, Brier": (["us-governor-2018"], "brier", 0.0702, " classic", 0.0696),
+    "House 2018, Brier": (["us-house-2018"], "brier", 0.0357, " lite", 0.0310),
+}
 SWITCHED_OFF = {
     "slope of error on lean": {"error.lean_slope": 0},
     "persistence of a race's error": {"error.persistence": 0},
     "larger error in lopsided races": {"error.lopsided": 0},
     "pollsters' records": {"pollsters": {}},
+    "trust in firms that keep polling": {"polling.frequent": 0},
     "heavy tail": {"error.tail": 0},
     "house effects": {"pollsters": {}, "polling.house": 0, "polling.house_race": 0},
     "national fundamentals": {"fundamentals.national": 2},
@@ -80,9 +91,6 @@ def gaps(result):
 def terms():
     shipped = {name: load_parameters(name) for name in PRESIDENT}
     variants = {"as shipped": shipped}
-    variants["baseline"] = {
-        name: evaluate.calibrate(name, fixed=ADDED).replace({"pollsters": {}}) for name in PRESIDENT
-    }
     variants["`starting` parameters"] = "starting"
     for label, changes in SWITCHED_OFF.items():
         variants[f"no {label}"] = {name: each.replace(changes) for name, each in shipped.items()}
@@ -93,19 +101,33 @@ def terms():
     return scored("model", rows, ("brier", "rmse", "cover80", "cover95", "joint_log"))
 
 
+def goals(scores):
+    rows = []
+    for label, (elections, score, before, model, goal) in GOALS.items():
+        own = scores[scores["election"].isin(elections)].groupby("forecaster")[score]
+        means = own.mean().where(own.count() == len(elections))
+        figures = means["hustings"], before, means.get(f"FiveThirtyEight{model}"), goal
+        verdict = "Met" if means["hustings"] < goal else "**Missed**"
+        rows.append([label, *(shown(score, figure) for figure in figures), verdict])
+    return markdown(["", "hustings", "0.1.0", "FiveThirtyEight", "goal: below", "result"], rows)
+
+
 def tables():
     president = evaluate.backtest(PRESIDENT, days=(0, 30, 60, 120))
     congress = evaluate.backtest(CONGRESS)
+    latest = evaluate.backtest(LATEST)
     ours, eve = "forecaster == 'hustings'", "days == 0"
     seats = congress.seats.to_dict("records")
     briers = congress.scores.query("election.str.endswith('2018')")
     briers = briers.pivot(index="forecaster", columns="office", values="brier").dropna()
     sixty = president.scores.query("days == 60 and election == 'us-president-2020'")
+    presidents = pd.concat([president.scores.query(eve), latest.scores])
     return {
+        "goals": goals(pd.concat([presidents, congress.scores])),
         "eve": scored(
             "forecaster", by(president.means.query(f"{eve} and elections == 4"), "forecaster")
         ),
-        "years": scored("election", by(president.scores.query(f"{ours} and {eve}"), "election")),
+        "years": scored("election", by(presidents.query(ours), "election")),
         "gaps": gaps(president),
         "horizons": scored(
             "days", by(president.means.query(ours), "days"), ("brier", "crps", "rmse")
@@ -120,7 +142,7 @@ def tables():
         "congress": scored(
             "election",
             by(congress.scores.query(ours), "election"),
-            ("brier", "rmse", "bias", "cover80", "cover95"),
+            ("brier", "rmse", "bias", "cover80", "cover95", "joint_log"),
         ),
         "congress-coverage": covered(congress, "office"),
         "seats": markdown(

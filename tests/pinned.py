@@ -37,6 +37,7 @@ def campaign(parameters, *, partition):
     races["R2"] |= {"incumbent": "none", "redrawn": True, "last_home": {"rep": "candidate"}}
     races["R7"] |= {"incumbent": "unknown", "holder": "rep", "holder_overperformance": -0.04}
     races["R8"] |= {"candidates": {"dem": {"name": "Ivy Stone", "affiliation": "independent"}}}
+    races["R8"]["candidates"]["dem"]["experience"] = "statewide"
     races["R9"] = {"weight": 2}
     races["W"] = {"parts": ["R4", "R5"], "seats": 2}
     return Election.model_validate(document), table

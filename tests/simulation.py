@@ -55,6 +55,15 @@ def covariance(election, spread, similarity, *, national=None):
     return national**2 + spread.similar**2 * alike + spread.race**2 * np.eye(len(leans))
 
 
+def house_factor(polling, day, firm, race):
+    """For each poll, from the weeks in which its firm polled its race, fading with age."""
+    newest = np.full((race.max() + 1, firm.max() + 1, day.max() // 7 + 1), np.inf)
+    np.minimum.at(newest, (race, firm, day // 7), day)
+    ages = newest[race, firm] - newest.min(axis=(1, 2))[race, None]
+    activity = np.maximum(np.exp(-ages / 42).sum(axis=1), 0.1)
+    return activity ** (-np.where(activity < 1, polling.stale or 0, polling.frequent) / 2)
+
+
 def simulate(election, parameters, *, polls=300, firms=12, days=(0, 80), seed=0):
     """A table of polls and the true shares by race, for an election that partitions the nation."""
     rng = np.random.default_rng(seed)
@@ -89,8 +98,10 @@ def simulate(election, parameters, *, polls=300, firms=12, days=(0, 80), seed=0)
     race, firm, day = np.unravel_index(rng.choice(np.prod(shape), polls, replace=False), shape)
     race, day = np.minimum(race, count), day + days[0]
     mode, registered = rng.integers(3, size=polls), rng.random(polls) < 0.3
-    value = seen[day, race] + rng.normal(0, polling.house, firms)[firm]
-    value += rng.normal(0, polling.house_race, (firms, count + 1))[firm, race] * (race < count)
+    overall = house_factor(polling, day, firm, 0 * race)
+    in_race = house_factor(polling, day, firm, race) * (race < count)
+    value = seen[day, race] + rng.normal(0, polling.house, firms)[firm] * overall
+    value += rng.normal(0, polling.house_race, (firms, count + 1))[firm, race] * in_race
     value += rng.normal(0, polling.mode, 3)[mode] + rng.normal(0, polling.noise, polls)
     value += registered * rng.normal(polling.registered, polling.population)
     n = rng.choice([400, 800, 1500, 4000], polls)

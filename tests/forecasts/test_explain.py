@@ -269,7 +269,7 @@ def test_one_new_poll_gets_all_of_the_change_that_it_makes():
     is_new = table.index == table["end"].sort_values().index[150]
     table = table.assign(start=table["end"])
     # Otherwise it also changes its firm's activity and the mix of modes, and so the older polls.
-    parameters = GAUSSIAN.replace({"polling.frequent": 0, "polling.mode": 0})
+    parameters = GAUSSIAN.replace({"polling.frequent": 0, "polling.stale": 0, "polling.mode": 0})
     after = make(election, table, parameters=parameters)
     change = after.change(make(election, table[~is_new], parameters=parameters))
     assert causes(change) == {"new_polls"}
@@ -335,9 +335,9 @@ def test_uncertainty_matches_a_dense_solve(gaussian):
 def test_next_poll_matches_taking_the_poll(polls):
     election, table = campaign(5, polls=20)
     table = table[table["end"] < pd.Timestamp(EARLIER)].head(polls).assign(start=lambda t: t["end"])
-    parameters = GAUSSIAN.replace({"polling.frequent": 0, "polling.mode": 0}).replace(
-        {"walk.similar": 0}
-    )
+    parameters = GAUSSIAN.replace(
+        {"polling.frequent": 0, "polling.stale": 0, "polling.mode": 0}
+    ).replace({"walk.similar": 0})
     options = {"parameters": parameters, "draws": 100_000}
     before = make(election, table if polls else None, **options)
     best = before.next_poll(n=1000).query("race != 'US'").iloc[0]

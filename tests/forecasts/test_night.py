@@ -3,7 +3,8 @@ import pytest
 from simulation import DAY, invent_election, simulate
 
 import hustings
-from hustings.model.shocks import joint_ratios
+from hustings.cli.night_options import conditions_for_each, parameters_for_each
+from hustings.model.shocks import joint_ratios, with_shocks
 
 START = hustings.load_parameters("starting")
 
@@ -19,7 +20,7 @@ def office(name, *, parameters=START, polls=True, **more):
 
 def test_each_office_keeps_its_own_forecast():
     forecasts = [office("upper"), office("lower house")]
-    draws = joint_ratios([each.posterior for each in forecasts], 200_000, seed=0)
+    draws = joint_ratios([with_shocks(each.posterior) for each in forecasts], 200_000, seed=0)
     for each, logits in zip(forecasts, draws, strict=True):
         opinion = each.posterior.opinion
         np.testing.assert_allclose(logits.mean(axis=0), opinion.mean, atol=1e-3)
@@ -28,7 +29,7 @@ def test_each_office_keeps_its_own_forecast():
 
 def test_without_polls_the_offices_share_just_what_the_parameters_say():
     posteriors = [office(name, polls=False).posterior for name in ("upper", "lower")]
-    upper, lower = joint_ratios(posteriors, 400_000, seed=0)
+    upper, lower = joint_ratios([*map(with_shocks, posteriors)], 400_000, seed=0)
     between = np.cov(upper.T, lower.T)[:13, 13:]
     national = START.offices.national * 0.12**2
     local = START.offices.state * (START.fundamentals.similar**2 + START.fundamentals.race**2)
@@ -38,7 +39,7 @@ def test_without_polls_the_offices_share_just_what_the_parameters_say():
 
 def test_the_senate_and_the_house_have_one_national_vote():
     posteriors = [office(name, office=name, polls=False).posterior for name in ("senate", "house")]
-    senate, house = joint_ratios(posteriors, 20_000, seed=0)
+    senate, house = joint_ratios([*map(with_shocks, posteriors)], 20_000, seed=0)
     assert np.corrcoef(senate[:, -1], house[:, -1])[0, 1] > 0.99
 
 
@@ -59,6 +60,35 @@ def test_a_tied_senate_follows_the_president_of_the_same_draw():
     outcome = result.outcome.set_index(["election", "party"]).win
     assert outcome["senate", "dem"] == pytest.approx(expected.mean())
     assert outcome["senate", "tie"] == 0
+
+
+@pytest.mark.parametrize("text", ["R0=rep", "R0=dem:48", "miss=rep:6"])
+def test_a_what_if_gives_its_own_office_what_it_would_alone(text):
+    upper, lower = office("upper"), office("lower house")
+    alone, before = upper.given(text), hustings.night([upper, lower]).seats.mean()
+    after = hustings.night([alone, lower]).seats.mean()
+    assert after["upper"] == pytest.approx(alone.outcome.seats[0], abs=0.05)
+    assert abs(after["upper"] - before["upper"]) > 0.1
+
+
+def test_a_what_if_on_one_office_moves_the_other():
+    upper, lower = (office(name, polls=False) for name in ("upper", "lower"))
+    lost, won = (
+        hustings.night([upper.given(f"US=dem:{n}"), lower]).seats for n in ("..48", "52..")
+    )
+    assert won["lower"].mean() > lost["lower"].mean() + 1
+
+
+def test_what_ifs_and_parameters_are_tied_to_their_elections():
+    elections = {
+        name: hustings.load_election(name) for name in ("us-president-2020", "us-senate-2020")
+    }
+    found = conditions_for_each(["us-senate-2020=AZ=dem", "PA=rep", "miss=rep:2"], elections)
+    assert [[each.race for each in own] for own in found.values()] == [["PA", None], ["AZ", None]]
+    with pytest.raises(hustings.InputError, match="more than one election"):
+        conditions_for_each(["AZ=dem"], elections)
+    chosen = parameters_for_each(["starting", "us-senate-2020=mine.toml"], elections)
+    assert list(chosen.values()) == ["starting", "mine.toml"]
 
 
 def test_elections_on_different_days_are_refused():

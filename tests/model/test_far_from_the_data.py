@@ -10,7 +10,8 @@ from hustings import load_parameters
 from hustings.model import solve
 
 SCALES = {"starting": LOCAL} | {
-    name: load_parameters(name).replace({"fundamentals.national": 0.3}) for name in ()
+    name: load_parameters(name).replace({"fundamentals.national": 0.3})
+    for name in ("us-governor-2026", "us-president-2028")
 }
 each_set = pytest.mark.parametrize("parameters", SCALES.values(), ids=SCALES)
 each_field = pytest.mark.parametrize("rest", [{}, {"c": 12}], ids=["two", "three"])
@@ -64,3 +65,17 @@ def test_four_old_polls_do_not_outweigh_a_firm_that_has_kept_polling(parameters,
     ]
     old = table_of([{"a": 39, "b": 45} | rest] * 4, days_left=100)
     assert lead(rest, parameters, *steady, old) > 0
+
+
+def test_a_strong_third_contender_has_a_chance_and_a_weak_one_changes_nothing():
+    parties = {"a": "Red", "b": "Blue", "c": "Independents"}
+    races = {code: {"lean": 0.6, "parties": ["a", "b"]} for code in ("R0", "R1", "R2")}
+    races["R0"]["parties"].append("c")
+    election = field(0, parties=parties, races=races)
+
+    def chances(shares):
+        table = table_of([shares] * 10, race="R0", days_left=30)
+        return column(forecast_of(election, table, parameters=START), "win", "R0")
+
+    assert 0.04 < chances({"a": 42, "b": 26, "c": 29})["c"] < 0.25
+    assert chances({"a": 55, "b": 40, "c": 1})["a"] > 0.93

@@ -12,7 +12,7 @@ from simulation import DAY
 import hustings
 from hustings.model import solve
 
-GAUSSIAN = LOCAL.replace({"error.tail": 0, "polling.frequent": 0})
+GAUSSIAN = LOCAL.replace({"error.tail": 0, "polling.frequent": 0, "polling.stale": 0})
 percentages = st.lists(st.integers(1, 40), min_size=3, max_size=7).map(
     lambda sizes: dict(zip(NAMES, 92 * np.array(sizes) / sum(sizes), strict=False))
 )

@@ -60,7 +60,7 @@ def test_the_whole_model_equals_a_dense_statement_of_it():
         newest = table.groupby("race").end.transform("max") if "race" in keys else table.end.max()
         fading = np.exp((table.end - newest).dt.days.to_numpy() / 42)
         activity = same(*keys) @ (fading / same(*keys, "end").sum(axis=1))
-        total += sd**2 * same(*keys) * activity**-fitted.frequent
+        total += sd**2 * same(*keys) * activity ** -np.where(activity < 1, 0.6, fitted.frequent)
     mix = np.exp(-left / 42) / same("pollster", "race", "end").sum(axis=1)
     centring = np.eye(len(left)) - mix / mix.sum()
     total += fitted.mode**2 * centring @ same("mode") @ centring.T

@@ -40,6 +40,7 @@ def moved(name, race, of):
         ("fundamentals.incumbency", "R7", -1),
         ("fundamentals.appointed", "R1", -1),
         ("fundamentals.overperformance", "R0", 1),
+        ("fundamentals.experience", "R8", 1),
     ],
 )
 def test_a_coefficient_of_the_fundamentals(name, race, sign):
@@ -74,6 +75,7 @@ def test_an_expected_error(name, race, sign):
         ("walk.campaign", "R3"),
         ("error.national_polls", "US"),
         ("error.lopsided", "R1"),
+        ("error.undecided", "R3"),
         ("fundamentals.together", "US"),
         ("fundamentals.incumbents", "R0"),
         ("fundamentals.open_seat", "R2"),
@@ -87,6 +89,7 @@ def test_an_expected_error(name, race, sign):
                 "noise",
                 "house",
                 "house_race",
+                "stale",
                 "mode",
                 "population",
                 "sponsor_sd",
@@ -102,6 +105,10 @@ def test_a_scale_widens(name, race):
         return np.sqrt(covariances[len(covariances) // 2].diagonal())
 
     assert moved(name, race, sds) > 1e-8
+
+
+def test_firms_that_keep_polling_narrow_the_forecast_as_far_as_they_are_trusted():
+    assert moved("polling.frequent", "R3", lambda found: found.opinion.sds[2]) < -1e-8
 
 
 def test_a_firms_record_and_a_sponsors_tilt_are_taken_off():

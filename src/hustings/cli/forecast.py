@@ -93,8 +93,8 @@ def show_forecast(
         list[str] | None,
         typer.Option(
             metavar="RACE=PARTY",
-            help="A what-if: PA=rep, US=dem:52, WI=dem:48..50, miss=rep:3, or for a threshold "
-            "fdp=misses. Repeatable.",
+            help="A what-if: PA=rep, US=dem:52, WI=dem:48..50, miss=rep:3, miss=2020, or for a "
+            "threshold fdp=misses. Repeatable.",
         ),
     ] = None,
     coalition: Annotated[

@@ -36,6 +36,21 @@ def show_night(
         ),
     ] = None,
     as_of: forecast.AsOfOption = None,
+    given: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[ELECTION=]RACE=PARTY",
+            help="A what-if, such as us-senate-2020=GA=dem, or miss=2020 for every office. "
+            "Repeatable.",
+        ),
+    ] = None,
+    parameters: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[ELECTION=]NAME|FILE",
+            help="Other parameters, for every election or for the one named. Repeatable.",
+        ),
+    ] = None,
     seed: forecast.SeedOption = 0,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a page, tables and JSON here.")
@@ -46,6 +61,7 @@ def show_night(
     options: ReaderOptions,
 ) -> None:
     """Forecast offices together: the chance of each combination of control."""
+    from hustings.cli.night_options import conditions_for_each, parameters_for_each
     from hustings.cli.night_polls import parse_ties, read_for_each
     from hustings.elections import load_election
     from hustings.forecasts import forecast as make
@@ -57,17 +73,22 @@ def show_night(
     ties = parse_ties(polls or (), chosen)
     if not ties:
         refuse_idle(options)
+    supposed = conditions_for_each(given or (), chosen)
+    scales = parameters_for_each(parameters or (), chosen)
     read = read_for_each(ties, chosen, options)
     forecasts = [
-        make(chosen[typed], read.get(typed), as_of=as_of, seed=seed) for typed in elections
+        make(chosen[typed], read.get(typed), as_of=as_of, parameters=scales[typed], seed=seed)
+        for typed in elections
     ]
-    given = [each for typed, each in zip(elections, forecasts, strict=True) if typed in read]
-    if given and not any(each.polls_used for each in given):
+    own = [each for typed, each in zip(elections, forecasts, strict=True) if typed in read]
+    if own and not any(each.polls_used for each in own):
         raise InputError(
             "No poll in these files can be used for any of these elections on that day. "
             "`hustings polls` says what became of each row."
         )
-    result = night(forecasts)
+    result = night(
+        [f.given(supposed[typed]) for typed, f in zip(elections, forecasts, strict=True)]
+    )
     text = json.dumps(result.to_dict(), indent=1, allow_nan=False)
     if out is not None:
         from hustings.report import page
@@ -90,6 +111,8 @@ def _lines(result: "Night") -> list[str]:
     elections = {each.election.name: each.election for each in result.forecasts}
     first = result.forecasts[0]
     lines = [f"{wording.day(first.election.date)}, as of {wording.day(first.as_of)}", ""]
+    if result.given:
+        lines += [*(f"In {name}, suppose that {what}." for name, what in result.given.items()), ""]
     for each in result.forecasts:
         outcome = result.outcome[result.outcome["election"] == each.election.name]
         polls = wording.count(each.polls_used, "poll")

@@ -64,7 +64,7 @@ def _tie(entry: str, elections: Elections) -> Tie:
     if _exists(entry):
         return Tie(entry)
     for cut in (place for place, character in enumerate(entry) if character == "="):
-        if typed := _election_named(entry[:cut], elections):
+        if typed := election_named(entry[:cut], elections):
             if not entry[cut + 1 :]:
                 raise InputError(f"--polls {entry}: put the poll file after the =.")
             return Tie(entry[cut + 1 :], typed)
@@ -77,7 +77,7 @@ def _tie(entry: str, elections: Elections) -> Tie:
     return Tie(entry)
 
 
-def _election_named(name: str, elections: Elections) -> str | None:
+def election_named(name: str, elections: Elections) -> str | None:
     if name in elections:
         return name
     found = [

@@ -133,6 +133,18 @@ class Prior(Table):
         return self
 
 
+class Predictor(Table):
+    """One of the races' `traits`, used to predict the vote.
+
+    Each unit adds `weight` to the share of `party` (by default the first) in a close race, give or
+    take `sd`. Without a weight it is fitted.
+    """
+
+    weight: Annotated[float, Field(ge=-0.5, le=0.5)] | None = None
+    sd: Annotated[float, Field(ge=0, le=0.5)] | None = None
+    party: Text | None = None
+
+
 class National(Table):
     """What is known of the national mood without polls of the contest."""
 
@@ -193,6 +205,7 @@ class Election(Table):
     notes: tuple[Prose, ...] = ()
     parties: Annotated[dict[Text, Party], Field(max_length=MAX_PARTIES)]
     national: National = National()
+    predictors: Annotated[dict[Text, Predictor], Field(max_length=50)] = {}
     counting: Counting = Counting()
     coalitions: dict[Text, Annotated[tuple[Text, ...], Field(min_length=1)]] = {}
     races: Annotated[dict[Text, Race], Field(min_length=1, max_length=MAX_RACES)] = {
@@ -363,6 +376,12 @@ class Election(Table):
         for key, party in self.parties.items():
             caucus = party.candidate.caucus if party.candidate else None
             check_name(f"parties.{key}.candidate.caucus", caucus, or_none)
+        traits = sorted({name for race in self.races.values() for name in race.traits})
+        for name, predictor in self.predictors.items():
+            if not traits:
+                raise ValueError(f"predictors.{name}: give races a value, as traits.{name}")
+            check_name("predictors", name, traits)
+            check_name(f"predictors.{name}.party", predictor.party, sides)
         for key in self.counting.held:
             check_name("counting.held", key, [*self.seated, "none"])
         lists: dict[str, Any] = {f"coalitions.{key}": keys for key, keys in self.coalitions.items()}

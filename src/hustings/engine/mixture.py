@@ -146,6 +146,12 @@ class Mixture:
         weights, density = reweigh(self.weights, np.array(densities))
         return type(self)(weights, np.array(means), np.array(covariances)), density
 
+    def given_last(self, values: Floats) -> Self:
+        """The other coordinates, given that the last ones have these values."""
+        size = self.means.shape[1]
+        kept = size - len(values)
+        return self.given(np.eye(size)[kept:], values)[0].select(np.arange(kept))
+
     @one_thread()
     def transform(self, normals: Floats) -> Floats:
         """Joint draws from standard `normals`, (draws, size). Covariances must be non-singular.

@@ -8,19 +8,22 @@ import numpy as np
 import pandas as pd
 
 from hustings import wording
-from hustings.elections import Election, known_on
+from hustings.elections import Election
 from hustings.elections.caveats import contradictions
 from hustings.forecasts.rounds import UNPOLLED_SD
 from hustings.forecasts.sentences import contender, listed
 from hustings.forecasts.trends import outlier_table
 from hustings.model import Parameters, default_parameters
 from hustings.model.ignored import ignored_keys
+from hustings.model.nation import readings
 from hustings.model.posterior import observe
 from hustings.model.priors import Priors
+from hustings.model.shocks import HOUSE_VOTE
 from hustings.model.vintage import kind_of, vintage_names
 from hustings.polls import Polls
 
 STALE_DAYS = 10
+DRIVERS = {"approval": "net approval", "growth": "economic growth"}
 SHOWN_OUTLIERS = 3
 # The scales were learned where those on the ballot had far more than this between them.
 LEAST_DECIDED = 0.7
@@ -77,7 +80,21 @@ def of_polls(priors: Priors, polls: Polls) -> list[str]:
     borrowed = borrowed_scales(priors.election, priors.parameters)
     if not len(priors.sample):
         return [*challenged, *borrowed]
-    return [*_undecided(priors), *_unlisted(priors), *challenged, *borrowed]
+    return [*_undecided(priors), *_unlisted(priors), *_no_generic(priors), *challenged, *borrowed]
+
+
+def _no_generic(priors: Priors) -> list[str]:
+    """Races that follow the House vote, with no poll of it."""
+    election, ballots = priors.election, priors.ballots
+    if election.office not in HOUSE_VOTE or ballots.nation == 1 or election.partition:
+        return []
+    if (priors.sample.race == ballots.nation).any():
+        return []
+    return [
+        "There is no poll of the generic ballot, so the national mood, which moves every race "
+        "without polls, comes from these races and the fundamentals alone. Add a file of it with "
+        "another --polls."
+    ]
 
 
 def _undecided(priors: Priors) -> list[str]:
@@ -180,15 +197,11 @@ def borrowed_scales(election: Election, parameters: Parameters) -> list[str]:
 
 def unknown_figures(election: Election, parameters: Parameters, as_of: dt.date) -> list[str]:
     national, fitted = election.national, parameters.nation
-    drivers = {
-        "June approval": (national.approval, fitted.approval),
-        "second-quarter growth": (national.growth, fitted.growth),
-    }
     notes, missing = [], []
-    for name, (figure, driver) in drivers.items():
+    for key, reading in readings(election, parameters, as_of).items():
+        name, driver, value = DRIVERS[key], getattr(fitted, key), reading.latest
         if not driver.effect or national.prior or not national.president_party:
             continue
-        value = known_on(figure, as_of)
         if value is None:
             missing.append(name)
         elif value != (edge := min(max(value, driver.low), driver.high)):

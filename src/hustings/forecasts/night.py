@@ -13,7 +13,7 @@ from hustings.forecasts.draws import Draws
 from hustings.forecasts.exports import records
 from hustings.forecasts.result import Forecast
 from hustings.forecasts.summaries import outcome_table
-from hustings.model.shocks import joint_ratios
+from hustings.forecasts.what_if.together import draw_together
 from hustings.output import csv_text
 
 
@@ -37,6 +37,11 @@ class Night:
     def notes(self) -> tuple[str, ...]:
         return tuple(f"{f.election.name}: {note}" for f in self.forecasts for note in f.notes)
 
+    @property
+    def given(self) -> dict[str, str]:
+        """What is supposed, as a clause, of each election that has a what-if."""
+        return {f.election.name: f.scenario.description for f in self.forecasts if f.scenario}
+
     def tables(self) -> dict[str, str]:
         """The CSV files of `--out`, named apart from a forecast's, which may share the folder."""
         frames = {"control": self.control, "outcome": self.outcome}
@@ -50,20 +55,24 @@ class Night:
             "control": records(self.control),
             "outcome": records(self.outcome),
             "notes": list(self.notes),
+            **({"given": self.given} if self.given else {}),
         }
 
 
 def night(forecasts: Sequence[Forecast]) -> Night:
     """Join forecasts of the same day through the national and state errors that they share.
 
-    Each office keeps its own forecast: one office's polls do not move another's.
+    Each office keeps its own forecast: one office's polls do not move another's. A what-if on
+    any office's races moves them all.
     """
     _check(forecasts)
     first = forecasts[0]
     count = min(forecast.draw_count for forecast in forecasts)
     seats = {}
     with engine.one_thread():
-        draws = joint_ratios([f.posterior for f in forecasts], count, seed=first.seed)
+        draws = draw_together(
+            [(f.posterior, f.conditions) for f in forecasts], count, seed=first.seed
+        )
         for forecast, free in zip(forecasts, draws, strict=True):
             seats[forecast.election.name] = Draws.of(
                 forecast.posterior.priors, free, first.seed
@@ -74,7 +83,7 @@ def night(forecasts: Sequence[Forecast]) -> Night:
     winners = {e.name: outcomes(e, seats[e.name], president=president) for e in elections}
     controlled = pd.DataFrame({e.name: winners[e.name] for e in elections if e.counting.control})
     tables = {e.name: outcome_table(e, seats[e.name], winners[e.name]) for e in elections}
-    order = np.random.default_rng(first.seed).permutation(count)
+    order = np.random.default_rng(first.seed).permutation(len(draws[0]))
     return Night(
         tuple(forecasts),
         controlled.value_counts(normalize=True).rename("chance").reset_index(),
@@ -97,5 +106,3 @@ def _check(forecasts: Sequence[Forecast]) -> None:
             raise InputError(f"{pair} have different parties. Give both the same ones, in order.")
         if forecast.as_of != forecasts[0].as_of:
             raise InputError(f"{pair} were forecast on different days. Use one as-of date.")
-        if forecast.scenario is not None:
-            raise InputError(f"{election.name} has a what-if. Pass its `unconditioned` forecast.")

@@ -81,6 +81,7 @@ class Forecast(Estimate):
                 `"PA=rep"` and the result of `parse_given` also serve. By party, in a parliament:
                 `"misses"` or `"clears"` the threshold.
             miss: A party and the margin, or range, by which it beats its polls: `("rep", 0.03)`.
+                Or a past year, whose errors are repeated state by state.
         """
         added = what_if.read_given(self.election, conditions, miss)
         if not added:

@@ -2,6 +2,7 @@
 
     strength[race, party] = swing * nation[party] + lean + earlier lean
                           + home and running mate (less last time's) + incumbency + overperformance
+                          + experience + the file's own predictors
 
 A party is a newcomer in a race where the others have something to go on and it has not. It starts
 small, with a wide sd, and unsettles the others in proportion to its polls: nothing says from which
@@ -18,7 +19,7 @@ from hustings.elections.schema import ONLY_RACE
 from hustings.engine.arrays import Bools, Floats
 from hustings.model.geometry import TINY, Geometry
 from hustings.model.nation import national_expectation, stated_strengths
-from hustings.model.parameters import Fundamentals, Parameters
+from hustings.model.parameters import Parameters
 from hustings.model.parties import PartyLoadings, party_loadings, surprises
 from hustings.model.predictors import STANDS_AGAIN, Predictors, centred
 from hustings.model.sample import Sample
@@ -30,6 +31,8 @@ NEWCOMER_SD = 1.1
 UNSETTLING = 4.0
 # A runoff that has been polled is left to its polls.
 RUNOFF_SD = 1.0
+# The sd of the strength that a usual value of a predictor is worth, while its weight is unknown.
+PREDICTOR_SD = 0.2
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,33 @@ class Expectation:
     parties: PartyLoadings
 
 
-def race_offsets(predictors: Predictors, fitted: Fundamentals) -> Floats:
+def own_predictors(predictors: Predictors, parameters: Parameters) -> list[tuple[Floats, Floats]]:
+    """For each of the file's own, the (races, parties) strengths that it adds, and their sd.
+
+    Its weight is the file's, else the parameters', else left for this election's polls to find.
+    """
+    found = []
+    for name, (predictor, strengths) in predictors.own.items():
+        weight, sd = predictor.weight, 0.0
+        if weight is None and name in parameters.predictors:
+            weight = parameters.predictors[name]
+            sd = parameters.uncertainty.get(f"predictors.{name}", 0.0)
+        elif weight is None:
+            weight, sd = 0.0, unknown_weight_sd(strengths)
+        found.append(
+            (weight * strengths, (sd if predictor.sd is None else predictor.sd) * strengths)
+        )
+    return found
+
+
+def unknown_weight_sd(strengths: Floats) -> float:
+    given = strengths[strengths != 0]
+    return PREDICTOR_SD / float(np.sqrt((given**2).mean())) if len(given) else 0.0
+
+
+def race_offsets(predictors: Predictors, parameters: Parameters) -> Floats:
     """(races, parties): the expected strengths, less the nation's."""
+    fitted = parameters.fundamentals
     # Last time's home advantage is in the lean, and does not carry over.
     lean = predictors.lean - fitted.home * predictors.last_home
     lean -= fitted.running_mate * predictors.last_running_mate
@@ -67,6 +95,8 @@ def race_offsets(predictors: Predictors, fitted: Fundamentals) -> Floats:
         + fitted.incumbency * predictors.elected
         + fitted.appointed * predictors.appointed
         + fitted.overperformance * predictors.overperformance
+        + fitted.experience * predictors.experienced
+        + sum(added for added, _ in own_predictors(predictors, parameters))
     )
 
 
@@ -102,6 +132,8 @@ def race_covariance(
     covariance += (1 / STANDS_AGAIN - 1) * geometry.same_race * np.outer(gamble, gamble)
     holders = _by_party(geometry, predictors.elected + predictors.appointed > 0)
     covariance += fitted.incumbents**2 * holders @ holders.T
+    for _, doubt in own_predictors(predictors, parameters):
+        covariance += np.outer(geometry.free_ratios(doubt), geometry.free_ratios(doubt))
     if geometry.is_free[geometry.ballots.nation] or geometry.ballots.nation == 1:
         covariance += parties.between(np.where(np.outer(is_race, is_race), fitted.together**2, 0.0))
     return covariance
@@ -121,7 +153,7 @@ def expect(
     is_nation = ballots.nation == 1 and any(has_share) and (has_last or ONLY_RACE in election.races)
     follows = np.where(geometry.is_local & (not election.partition), fitted.swing, 1.0)
     follows[0] = 1.0 if is_nation else follows[0]
-    strengths = follows[:, None] * nation + race_offsets(predictors, fitted)
+    strengths = follows[:, None] * nation + race_offsets(predictors, parameters)
     known, new_party = _known(predictors, sample, has_share)
     sds = {}
     for race, prior in enumerate(predictors.stated):

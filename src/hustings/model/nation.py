@@ -1,14 +1,28 @@
 """What is expected of the national vote before any poll."""
 
 import datetime as dt
+from typing import NamedTuple
 
 import numpy as np
 
 from hustings.elections import Election, known_on
+from hustings.elections.fields import latest_on
 from hustings.elections.schema import Prior
 from hustings.engine.arrays import Bools, Floats
-from hustings.model.parameters import Parameters
+from hustings.model.parameters import Driver, Parameters
 from hustings.model.predictors import centred, log_shares, stated_on
+
+# The days over which a new figure is phased in, and the usual age of the last one before a vote.
+PHASING = {"approval": 21, "growth": 75}
+AGE = {"approval": 7, "growth": 85}
+
+
+class Reading(NamedTuple):
+    """The latest figure, if any is known, and the mean and variance of election day's."""
+
+    latest: float | None
+    mean: float
+    variance: float
 
 
 def national_expectation(
@@ -17,7 +31,7 @@ def national_expectation(
     """The parties' expected strengths, which have a share of their own to go on, and the sd.
 
         strength = last * log(share last time) + standing, for the president's party
-        standing = president + running + midterm + approval * June's + growth * the second quarter's
+        standing = president + running + midterm + approval + growth, each times its effect
 
     A figure that is not yet known takes its usual value, and widens the sd. A stated prior
     replaces it all.
@@ -43,6 +57,42 @@ def stated_strengths(election: Election, prior: Prior) -> tuple[Floats, Bools, f
     return centred(logs, known), known, float(prior.sd * np.exp(-np.sort(logs[known])[-2:]).sum())
 
 
+def readings(election: Election, parameters: Parameters, as_of: dt.date) -> dict[str, Reading]:
+    """Approval and growth, as they bear on election day.
+
+    A series is read on each of the last `PHASING` days and averaged, so that a release arrives
+    little by little. A single figure counts as it stands.
+    """
+    found = {}
+    for name in PHASING:
+        driver: Driver = getattr(parameters.nation, name)
+        series = getattr(election.national, f"{name}_by_day")
+        if not series:
+            value = known_on(getattr(election.national, name), as_of)
+            found[name] = Reading(value, *_carried(value, driver, 0))
+            continue
+        latest = [latest_on(series, as_of - dt.timedelta(back)) for back in range(PHASING[name])]
+        moments = [
+            _carried(each.value, driver, (election.date - (each.known or as_of)).days - AGE[name])
+            if each
+            else _carried(None, driver, 0)
+            for each in latest
+        ]
+        found[name] = Reading(latest[0] and latest[0].value, *np.mean(moments, axis=0).tolist())
+    return found
+
+
+def _carried(value: float | None, driver: Driver, days: int) -> tuple[float, float]:
+    """The mean and variance of a figure `days` later, as it returns toward its usual value."""
+    if value is None:
+        return driver.typical, driver.sd**2
+    edge, kept = min(max(value, driver.low), driver.high), np.exp(-max(days, 0) / driver.memory)
+    # Nothing in the record says what a figure beyond it does, if anything.
+    beyond = min(abs(value - edge), abs(edge - driver.typical))
+    variance = (1 - kept**2) * driver.sd**2 + (kept * beyond) ** 2
+    return driver.typical + kept * (edge - driver.typical), variance
+
+
 def _presidents_standing(
     election: Election, parameters: Parameters, as_of: dt.date
 ) -> tuple[float, float]:
@@ -52,14 +102,8 @@ def _presidents_standing(
     running = known_on(national.president_running, as_of)
     mean += fitted.running * (0.5 if running is None else running)
     variance += fitted.running**2 / 4 * (running is None)
-    for figure, driver in ((national.approval, fitted.approval), (national.growth, fitted.growth)):
-        value = known_on(figure, as_of)
-        if value is None:
-            mean += driver.effect * driver.typical
-            variance += (driver.effect * driver.sd) ** 2
-        else:
-            edge = min(max(value, driver.low), driver.high)
-            mean += driver.effect * edge
-            # Nothing in the record says what a figure beyond it does, if anything.
-            variance += (driver.effect * min(abs(value - edge), abs(edge - driver.typical))) ** 2
+    for name, reading in readings(election, parameters, as_of).items():
+        effect = getattr(fitted, name).effect
+        mean += effect * reading.mean
+        variance += effect**2 * reading.variance
     return mean, variance

@@ -131,8 +131,12 @@ class Observations:
         overall, in_race, race = fitted.house, fitted.house_race, sample.race
         if len(race) and (race == race[0]).all() and race[0] != self.priors.ballots.nation:
             overall, in_race = float(np.hypot(overall, in_race)), 0.0
-        power = -fitted.frequent / 2
-        return overall * sample.firm_activity**power, in_race * sample.race_activity**power
+
+        def factor(activity: Floats) -> Floats:
+            stale = fitted.frequent if fitted.stale is None else fitted.stale
+            return np.asarray(activity ** (-np.where(activity < 1, stale, fitted.frequent) / 2))
+
+        return overall * factor(sample.firm_activity), in_race * factor(sample.race_activity)
 
     @cached_property
     def terms(self) -> dict[str, engine.Term]:

@@ -103,6 +103,8 @@ class Driver(Table):
     sd: Annotated[float, Field(ge=0)]
     low: float
     high: float
+    memory: Annotated[float, Field(gt=0)] = 500.0
+    """The days over which a departure from `typical` fades by e."""
 
 
 class Nation(Table):
@@ -136,6 +138,8 @@ class Fundamentals(Spread):
     appointed: Effect
     """The incumbency effect of someone who was not elected to the seat."""
     overperformance: Effect
+    experience: Effect = 0.0
+    """The effect of a challenger who has been elected to Congress or statewide."""
     open_seat: Scale
     """This and the next three are further race-only sds, added in quadrature where they apply."""
     redrawn: Scale
@@ -150,6 +154,8 @@ class Error(Spread):
     """The sd of the error that national polls share with no race's polls."""
     lean_slope: Effect
     """The expected error per unit of a race's expected distance from the nation."""
+    undecided: Scale = 0.0
+    """A further sd for each unit of the vote that the latest polls leave undecided."""
     size_slope: Effect = 0.0
     """The expected error per unit of a party's log share: positive if polls flatter the large."""
     persistence: Effect
@@ -172,6 +178,8 @@ class Polling(Table):
     """These two are for a firm with one poll, the latest."""
     frequent: Fraction = 0.0
     """A firm's effects have variances in proportion to its activity to minus this power."""
+    stale: Fraction | None = None
+    """In place of `frequent` where the activity is under 1: the firm has stopped polling."""
     mode: Scale
     population: Scale
     """The sd of the effect of each population but likely voters, around the next two."""
@@ -204,6 +212,7 @@ class Parameters(Table):
     `past_errors` is how the last election's polls missed in each race, and `pollsters` the house
     effect that each firm's record leads one to expect. Those two, and the tilts of populations,
     are toward the first of the parties `between`, and apply only to an election that has both.
+    `predictors` are fitted weights for an election file's own, in the file's units.
     `swing` is the noise of a parliament's districts, and `countries` is for `in_country`.
     """
 
@@ -222,6 +231,7 @@ class Parameters(Table):
     offices: Offices
     polling: Polling
     countries: dict[str, Country] = Field(default_factory=dict)
+    predictors: dict[str, float] = Field(default_factory=dict)
     uncertainty: dict[str, float] = Field(default_factory=dict)
     past_errors: dict[str, Effect] = Field(default_factory=dict)
     pollsters: dict[str, Effect] = Field(default_factory=dict)

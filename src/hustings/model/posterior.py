@@ -155,6 +155,13 @@ class Posterior:
                 moments.append(c.update.apply(mean, covariance + unseen, opinion + error + drift))
         return self._mixture(moments)
 
+    def with_errors(self, rows: Floats) -> engine.Mixture:
+        """The free coordinates of opinion, and then these combinations of the shared error."""
+        free = self.geometry.free
+        on_opinion, on_error, on_drift = np.zeros((3, len(free) + len(rows), self.ballots.size))
+        on_opinion[np.arange(len(free)), free], on_error[len(free) :] = 1.0, rows
+        return self.joint(on_opinion, on_error, on_drift)
+
     def _mixture(self, moments: list[tuple[Floats, Floats]]) -> engine.Mixture:
         means, covariances = zip(*moments, strict=True)
         return engine.Mixture(self.weights, np.array(means), np.array(covariances))

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from hustings.carrying import carried, is_carrying
 from hustings.elections import Election, known_on
-from hustings.elections.schema import Prior, Race
+from hustings.elections.schema import Predictor, Prior, Race
 from hustings.engine.arrays import Bools, Floats
 from hustings.model.ballots import Ballots
 
@@ -29,6 +29,9 @@ class Predictors:
         home, last_home, running_mate, last_running_mate: (races, parties), 1 in a home race.
         elected, appointed: (races, parties), 1 for an incumbent, and less for a likely one.
         overperformance: (races, parties) the incumbent's last result beyond the lean, as strengths.
+        experienced: (races, parties), 1 for a challenger who has been elected before.
+        own: The file's own predictors by name, each with its (races, parties) strengths for a
+            weight of 1.
         unknown_incumbent, may_retire, open_seat, redrawn, independent: (races,) flags.
         stated: Each race's stated prior, if it has one.
     """
@@ -45,6 +48,8 @@ class Predictors:
     elected: Floats
     appointed: Floats
     overperformance: Floats
+    experienced: Floats
+    own: dict[str, tuple[Predictor, Floats]]
     unknown_incumbent: Bools
     may_retire: Bools
     open_seat: Bools
@@ -158,6 +163,12 @@ def _read(election: Election, ballots: Ballots, as_of: dt.date) -> Predictors:
         elected=incumbent * ~appointed[:, None],
         appointed=incumbent * appointed[:, None],
         overperformance=np.outer(ahead * incumbent.sum(axis=1), first_over_second),
+        experienced=np.array([_experienced(election, race, as_of) for race in races])
+        * (incumbent == 0),
+        own={
+            name: (predictor, _strengths_of(election, races, name, as_of))
+            for name, predictor in election.predictors.items()
+        },
         unknown_incumbent=undecided & ~sitting.any(axis=1),
         may_retire=undecided & sitting.any(axis=1),
         open_seat=np.array([holder in ("none", "unknown") for holder in holders]),
@@ -165,6 +176,17 @@ def _read(election: Election, ballots: Ballots, as_of: dt.date) -> Predictors:
         independent=np.array([_has_outsider(race, election.main_parties) for race in races]),
         stated=[stated_on(race.prior, as_of) for race in races],
     )
+
+
+def _experienced(election: Election, race: Race, as_of: dt.date) -> list[float]:
+    named = map(race.candidates.get, election.sides)
+    return [float(bool(one and one.experience and (one.known or as_of) <= as_of)) for one in named]
+
+
+def _strengths_of(election: Election, races: list[Race], name: str, as_of: dt.date) -> Floats:
+    values = [known_on(race.traits.get(name), as_of) or 0.0 for race in races]
+    party = election.predictors[name].party or election.sides[0]
+    return np.outer(values, 4.0 * (np.array(election.sides) == party))
 
 
 def _has_outsider(race: Race, main_parties: tuple[str, ...]) -> bool:

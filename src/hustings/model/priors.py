@@ -20,6 +20,9 @@ from hustings.model.sample import Sample
 MOST_LOPSIDED = 3.0
 # The shared error is learned from polls in which up to about this share name no one on the ballot.
 USUAL_UNDECIDED = 0.25
+# A race's further sds, on the eve and for each day before, for each unit of the vote that goes to
+# contenders outside the main parties. Judgements: too few such races are on file to fit them.
+OUTSIDERS_MISS, OUTSIDERS_STEP = 0.8, 0.1
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,13 @@ class Priors:
         error, parties, ballots = self.parameters.error, self.parties, self.ballots
         free = parties.covariance(error, self.parameters.similarity)
         further = error.race**2 * np.maximum(self.widening**2 - 1, 0) * self.geometry.is_local
+        if error.undecided:
+            # Half of how the undecided divide is common to all races.
+            polled = np.isfinite(self.sample.recent).any(axis=1)
+            share = np.where(polled, self.undecided, self.undecided.sum() / max(polled.sum(), 1))
+            half = error.undecided * np.minimum(share, USUAL_UNDECIDED) / np.sqrt(2)
+            free = free + parties.between(np.outer(half, half))
+            further = further + half**2 * self.geometry.is_local
         covariance = self.linear.covariance(free + parties.within(further))
         nation = np.flatnonzero(ballots.race == ballots.nation)
         own = ballots.ratios(parties.by_race)[nation]
@@ -123,10 +133,14 @@ class Priors:
     @cached_property
     def late_covariance(self) -> Floats | None:
         """Of what no poll can see, if anything: how unusually many undecided voters will divide,
-        and how a runoff will move between the rounds."""
+        where a third contender's will go, and how a runoff will move between the rounds."""
         ballots, walk = self.ballots, self.parameters.walk
         unusual = np.maximum(self.undecided**2 - USUAL_UNDECIDED**2, 0)
         variance = self.parameters.polling.undecided**2 * unusual * self.geometry.is_local
+        outside = ballots.running & ~ballots.listed[ballots.nation] & ~self.expectation.known
+        restless = OUTSIDERS_MISS**2 + OUTSIDERS_STEP**2 * self.sample.horizon
+        taken = (self.parties.levels * outside).sum(axis=1)
+        variance += restless * taken**2 * self.geometry.is_local
         between_rounds = (self.election.last_day - self.sample.vote_day).days
         variance[ballots.nation + 1 :] += walk.variance * walk.elapsed(between_rounds)
         return self.linear.covariance(self.parties.within(variance)) if variance.any() else None

@@ -24,29 +24,45 @@ HOUSE_VOTE = ("senate", "house", "governor")
 SAME = 0.995
 
 
-def joint_ratios(posteriors: Sequence[Posterior], count: int, *, seed: int) -> Iterator[Floats]:
+def with_shocks(
+    posterior: Posterior, errors: tuple[Floats, Floats] | None = None
+) -> tuple[list[Shock], engine.Mixture]:
+    """An office's shocks, and the distribution of them and then of its free coordinates.
+
+    `errors` are rows that read the shared error, and the values that they are supposed to have.
+    """
+    own, free = _loadings(posterior), posterior.geometry.free
+    prior, size = posterior.priors.linear.rows(np.column_stack(list(own.values()))), len(own)
+    parts = np.array([part for part, *_ in own])
+    powers = {"error": 1.0, "drift": posterior.priors.parameters.walk.tail}
+    scaled = np.array([powers.get(part, 0.0) * (place == "nation") for part, place, *_ in own])
+    rows = np.zeros((0, posterior.ballots.size)) if errors is None else errors[0]
+    rest = posterior.opinion.select(free) if errors is None else posterior.with_errors(rows)
+    both = np.tile(np.eye(size + rest.means.shape[1]), (len(rest.weights), 1, 1))
+    both[:, size:, size:] = rest.covariances
+    for covariance, component in zip(both, posterior.components, strict=True):
+        on_target = prior * component.scale**scaled
+        learned = component.update.shrink @ on_target
+        opinion = on_target * (parts == "fundamentals") - component.opinion @ learned
+        error = rows @ (on_target * (parts == "error")) - rows @ component.error @ learned
+        left = np.vstack([opinion[free], error])
+        covariance[size:, :size], covariance[:size, size:] = left, left.T
+    mixture = engine.Mixture(rest.weights, np.pad(rest.means, ((0, 0), (size, 0))), both)
+    return list(own), mixture if errors is None else mixture.given_last(errors[1])
+
+
+def joint_ratios(
+    offices: Sequence[tuple[list[Shock], engine.Mixture]], count: int, *, seed: int
+) -> Iterator[Floats]:
     """Each office's free coordinates, (count, free), from shocks and a scale that all share."""
-    loadings = [_loadings(posterior) for posterior in posteriors]
-    names = sorted(set().union(*loadings))
+    names = sorted({name for own, _ in offices for name in own})
     shocks = mirrored_normals(count, len(names), seed=seed)
-    for index, (posterior, own) in enumerate(zip(posteriors, loadings, strict=True)):
-        free, size = posterior.geometry.free, len(own)
-        prior = posterior.priors.linear.rows(np.column_stack(list(own.values())))
-        in_opinion = np.array([part == "fundamentals" for part, *_ in own])
-        powers = {"error": 1.0, "drift": posterior.priors.parameters.walk.tail}
-        scaled = np.array([powers.get(part, 0.0) * (place == "nation") for part, place, *_ in own])
-        opinion = posterior.opinion.select(free)
+    for index, (own, mixture) in enumerate(offices):
         # With the shocks as its first coordinates, a Cholesky factor makes the split.
-        both = np.tile(np.eye(size + len(free)), (len(opinion.weights), 1, 1))
-        both[:, size:, size:] = opinion.covariances
-        for covariance, component in zip(both, posterior.components, strict=True):
-            on_target = prior * component.scale**scaled
-            left = on_target * in_opinion - component.opinion @ component.update.shrink @ on_target
-            covariance[size:, :size], covariance[:size, size:] = left[free], left[free].T
-        mixture = engine.Mixture(opinion.weights, np.pad(opinion.means, ((0, 0), (size, 0))), both)
-        remainder = mirrored_normals(count, len(free), seed=seed + index + 1)
+        size = mixture.means.shape[1] - len(own)
+        remainder = mirrored_normals(count, size, seed=seed + index + 1)
         shared = shocks[:, [names.index(name) for name in own]]
-        yield mixture.transform(np.hstack([shared, remainder]))[:, size:]
+        yield mixture.transform(np.hstack([shared, remainder]))[:, len(own) :]
 
 
 def _loadings(posterior: Posterior) -> dict[Shock, Floats]:

@@ -5,6 +5,7 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -16,7 +17,10 @@ from hustings.model.parameters import FORMAT, Parameters, fault_in
 
 FOLDER = Path(__file__).with_name("vintages")
 STARTING = "starting"
+# Beside the vintages: what a year's offices share, and how each past year's polls missed.
+RECORDS, MISSES = "{}.records.toml", "us.misses.toml"
 MAX_BYTES = 2_000_000
+REMEDY = "Start from a file written by `hustings calibrate` or `Parameters.save`."
 # Seven and a half points of share. A judgement, not a fit.
 LOCAL_SWING = 0.3
 # The vintages of each kind of contest. Governors' races are the most like a local one.
@@ -29,7 +33,7 @@ FAMILIES: dict[Kind, str] = {
 
 
 def vintage_names() -> list[str]:
-    return sorted(file.stem for file in FOLDER.glob("*.toml"))
+    return sorted(file.stem for file in FOLDER.glob("*.toml") if "." not in file.stem)
 
 
 def load_parameters(source: str | Path | Parameters) -> Parameters:
@@ -86,21 +90,34 @@ def _builtin(name: str) -> Parameters:
     return _read(FOLDER / f"{name}.toml")
 
 
-def _read(file: Path) -> Parameters:
-    remedy = "Start from a file written by `hustings calibrate` or `Parameters.save`."
+@cache
+def past_misses() -> dict[str, dict[str, dict[str, float]]]:
+    """By year, office and state: polls minus the result, as a logit toward the Democrat."""
+    return _document(FOLDER / MISSES)
+
+
+def _document(file: Path) -> dict[str, Any]:
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError(f"it is over {MAX_BYTES // 1_000_000} MB")
-        document = tomllib.loads(decode(content))
+        return tomllib.loads(decode(content))
     except OSError as error:
         nearest = did_you_mean(str(file), vintage_names())
         raise InputError(
             f"Cannot read the parameters {file}: {error.strerror}.{nearest or ' Check the path.'}"
         ) from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not a TOML file of parameters: {error}. {remedy}") from None
+        raise InputError(f"{file} is not a TOML file of parameters: {error}. {REMEDY}") from None
+
+
+def _read(file: Path) -> Parameters:
+    document = _document(file)
+    if isinstance(document.get("records"), str):
+        shared = _document(file.with_name(RECORDS.format(Path(document.pop("records")).name)))
+        errors = shared.get("past_errors", {}).get(document.get("name"), {})
+        document = {"pollsters": shared.get("pollsters", {}), "past_errors": errors} | document
     if document.get("format", FORMAT) not in range(1, FORMAT + 1):
         raise InputError(
             f"{file} is in format {document['format']}, and this version of hustings reads "
@@ -109,4 +126,4 @@ def _read(file: Path) -> Parameters:
     try:
         return Parameters.model_validate(document)
     except ValidationError as error:
-        raise InputError(f"{file}: {fault_in(error)}. {remedy}") from None
+        raise InputError(f"{file}: {fault_in(error)}. {REMEDY}") from None

@@ -25,6 +25,7 @@ FUNDAMENTALS: dict[str, float | None] = {
     "fundamentals.incumbency": 0.2,
     "fundamentals.appointed": 0.1,
     "fundamentals.overperformance": 0.3,
+    "fundamentals.experience": 0.1,
     "similarity.region": None,
     "similarity.state": None,
 }
@@ -36,6 +37,7 @@ POLLING: dict[str, float | None] = {
     "polling.noise": None,
     "polling.house": None,
     "polling.house_race": None,
+    "polling.frequent": None,
     "polling.sponsor_noise": None,
     "polling.mode": None,
     "polling.population": None,
@@ -44,18 +46,17 @@ POLLING: dict[str, float | None] = {
     "polling.sponsor": 0.05,
 }
 ERROR: dict[str, float | None] = {
-    "error.national": None,
     "error.similar": None,
     "error.race": None,
     "error.national_polls": None,
-    "error.tail": None,
+    "error.undecided": None,
     "error.lean_slope": 0.1,
     "error.persistence": 0.3,
-    "error.lopsided": 0.5,
-    "similarity.region": None,
+    "error.lopsided": None,
 }
-# The tail would leave its valid range under the usual prior.
-NARROW = {"error.tail": 0.3}
+NATIONAL_ERROR = ("error.national", "error.tail")
+# These have a meaning only between 0 and 1, and are centred on a half if they start at 0.
+FRACTIONS = ("similarity.region", "similarity.state", "polling.frequent", "error.lopsided")
 
 
 def weak_priors(
@@ -69,8 +70,8 @@ def weak_priors(
             continue
         if sd is not None:
             priors[name] = Belief("effect", value, sd)
-        elif name.startswith("similarity") and value:
-            priors[name] = Belief("fraction", value, FRACTION_SD)
+        elif name in FRACTIONS:
+            priors[name] = Belief("fraction", value if 0 < value < 1 else 0.5, FRACTION_SD)
         elif value:
-            priors[name] = Belief("scale", value, NARROW.get(name, SCALE_SD))
+            priors[name] = Belief("scale", value, SCALE_SD)
     return priors

@@ -1,8 +1,10 @@
-"""Calibration from any history: four fits in turn, and then their uncertainty carried forward."""
+"""Calibration from any history: an election at a time, and then the doubt carried forward."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -11,25 +13,20 @@ from hustings import engine
 from hustings.errors import InputError, did_you_mean
 from hustings.evaluate.calibration import hyperpriors, likelihoods
 from hustings.evaluate.calibration.nation import fit_nation
-from hustings.evaluate.calibration.offices import fit_offices
+from hustings.evaluate.calibration.national_error import Misses, fit_national_error
+from hustings.evaluate.calibration.offices import fit_offices, yearly_misses
 from hustings.evaluate.calibration.past import Past
-from hustings.evaluate.calibration.search import Belief, maximise
+from hustings.evaluate.calibration.search import Belief
+from hustings.evaluate.calibration.updating import Learned
 from hustings.evaluate.cases import CERTIFIED
 from hustings.model import Parameters, load_parameters
+from hustings.model.fundamentals import unknown_weight_sd
 from hustings.model.observations import Observations
 from hustings.model.priors import priors_for
 
 # Leans and incumbency change their meaning, so an election counts half after this many more.
 HALF_LIFE = 1.5
-# What other offices teach, and how far (in log sd, or sd) this office may differ from them.
-BORROWED = {
-    "error.national": 0.25,
-    "error.tail": 0.2,
-    "error.lean_slope": 0.1,
-    "error.lopsided": 0.3,
-}
-# Results are final, and so usable, this long after election day.
-# Scales that multiply others, and so are not themselves standard deviations.
+# Scales that multiply others, and the median of a scale, need no root mean square.
 NOT_SDS = ("polling.design_effect", "error.tail", "error.national")
 
 Progress = Callable[[str], None]
@@ -45,6 +42,8 @@ class History:
         ballot: Of all offices, for how far they miss together.
         nation: The national regression's rows, as `fit_nation` takes them.
         records: The house effect to expect of each pollster, by name.
+        earlier: The office's national polling errors before `elections` have polls.
+        elsewhere: Other records of national polling errors.
     """
 
     elections: Sequence[Past]
@@ -52,6 +51,37 @@ class History:
     ballot: Sequence[Past] = ()
     nation: pd.DataFrame | None = None
     records: Mapping[str, float] = field(default_factory=dict)
+    earlier: Misses = field(default_factory=lambda: Misses.joined([]))
+    elsewhere: Sequence[Misses] = ()
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """What an office's elections have taught, up to one of them.
+
+    Attributes:
+        national: Each polled election's national error.
+        misses, past_errors: The latest election's errors by race, as `race_misses` gives them.
+    """
+
+    fundamentals: Learned
+    polling: Learned
+    error: Learned
+    national: tuple[Misses, ...] = ()
+    misses: Mapping[str, float] = field(default_factory=dict)
+    past_errors: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def beliefs(self) -> dict[str, Belief]:
+        return self.fundamentals.beliefs | self.polling.beliefs | self.error.beliefs
+
+    def applied(self, start: Parameters) -> Parameters:
+        values = {name: belief.value for name, belief in self.beliefs.items()}
+        return start.replace({**values, "past_errors": self.past_errors})
+
+
+# The lessons up to each election, by how they were reached, for as long as the election is kept.
+_REMEMBERED: WeakKeyDictionary[Past, dict[object, Lessons]] = WeakKeyDictionary()
 
 
 @engine.one_thread()
@@ -71,113 +101,88 @@ def learn(
         half_life: In elections, of an election's weight in the fundamentals.
         progress: Told of each step as it begins.
     """
-    if not history.elections:
-        raise InputError("There is no earlier election to learn from. Choose a later one.")
     start, fixed = load_parameters(start), frozenset(fixed)
-    known = [*hyperpriors.FUNDAMENTALS, *hyperpriors.POLLING, *hyperpriors.ERROR]
+    lessons = lessons_of(history.elections, start, fixed, half_life, progress)[-1]
+    found = lessons.beliefs
+    if lessons.national:
+        own = Misses.joined([history.earlier, *lessons.national])
+        others = [yearly_misses(history.related, start), *history.elsewhere]
+        found |= fit_national_error(own, others, start, fixed)
+    changes = {"pollsters": history.records} | fit_offices(history.ballot, start)
+    if history.nation is not None:
+        changes |= fit_nation(history.nation, start)
+    return _finish(lessons.applied(start).replace(changes), found, history, name)
+
+
+def lessons_of(
+    elections: Sequence[Past],
+    start: Parameters,
+    fixed: frozenset[str] = frozenset(),
+    half_life: float = HALF_LIFE,
+    progress: Progress = lambda step: None,
+) -> list[Lessons]:
+    """The lessons after each election. Those of a history already learned from are not redone."""
+    if not elections:
+        raise InputError("There is no earlier election to learn from. Choose a later one.")
+    steps = hyperpriors.FUNDAMENTALS, hyperpriors.POLLING, hyperpriors.ERROR
+    priors = [hyperpriors.weak_priors(step, start, fixed) for step in steps]
+    weights = _unknown_weights(elections)
+    priors[0] |= {name: prior for name, prior in weights.items() if name not in fixed}
+    known = [*(name for step in steps for name in step), *hyperpriors.NATIONAL_ERROR, *weights]
     for unknown in sorted(fixed.difference(known)):
         raise InputError(
             f"{unknown!r} is not fitted, so it cannot be fixed.{did_you_mean(unknown, known)} "
             "Use a dotted name, such as error.lean_slope."
         )
-    parameters = start.replace({"pollsters": history.records, "past_errors": {}})
-    parameters = parameters.replace(fit_offices(history.ballot, start))
-    if history.nation is not None:
-        parameters = parameters.replace(fit_nation(history.nation, start))
-
-    progress("fundamentals")
-    weights = 0.5 ** (np.arange(len(history.elections))[::-1] / half_life)
-    weighted = list(zip(history.elections, weights.tolist(), strict=True))
-    found = maximise(
-        lambda trial: sum(
-            weight * likelihoods.of_results(past, trial) for past, weight in weighted
-        ),
-        parameters,
-        hyperpriors.weak_priors(hyperpriors.FUNDAMENTALS, start, fixed),
-    )
-    parameters = _with(parameters, found)
-
-    progress("walk and pollsters")
-    polled = _polled(history.elections, parameters)
-    found |= maximise(
-        lambda trial: sum(likelihoods.of_polls(observed, trial) for _, observed in polled),
-        _without_records(parameters),
-        hyperpriors.weak_priors(hyperpriors.POLLING, start, fixed),
-    )
-    parameters = _with(parameters, found)
-
-    progress("shared error")
-    priors = hyperpriors.weak_priors(hyperpriors.ERROR, start, fixed)
-    priors |= {key: found[key] for key in priors if key in found}
-    priors |= _borrow(history.related, start.replace({"polling": parameters.polling}), priors)
-    polled = _polled(history.elections, parameters)
-    errors, past_errors = _fit_errors(polled, parameters, priors)
-    if polled and polled[-1][0] is history.elections[-1]:
-        parameters = parameters.replace({"past_errors": past_errors})
-    return _finish(parameters, found | errors, history, name)
+    # Records come from these same polls, and would make them look more regular than they were.
+    start = start.replace({"pollsters": {}})
+    found = [Lessons(*map(Learned.nothing, priors))]
+    settings = start.to_toml(), fixed, half_life, tuple(weights.items())
+    for place, past in enumerate(elections):
+        remembered, key = _REMEMBERED.setdefault(past, {}), (settings, *elections[:place])
+        if key not in remembered:
+            progress(f"learning from {past.election.name}")
+            remembered[key] = _after(found[-1], past, start, half_life)
+        found.append(remembered[key])
+    return found[1:]
 
 
-def _with(parameters: Parameters, found: Mapping[str, Belief]) -> Parameters:
-    return parameters.replace({name: belief.value for name, belief in found.items()})
+def _unknown_weights(elections: Sequence[Past]) -> dict[str, Belief]:
+    """Priors for the files' own predictors that state no weight."""
+    priors: dict[str, Belief] = {}
+    for past in elections:
+        for name, (predictor, strengths) in past.unpolled.predictors.own.items():
+            if predictor.weight is None and strengths.any():
+                prior = Belief("effect", 0.0, unknown_weight_sd(strengths))
+                priors.setdefault(f"predictors.{name}", prior)
+    return priors
 
 
-def _without_records(parameters: Parameters) -> Parameters:
-    """Records come from these same polls, and would make them look more regular than they were."""
-    return parameters.replace({"pollsters": {}})
+def _after(before: Lessons, past: Past, start: Parameters, half_life: float) -> Lessons:
+    faded = before.fundamentals.faded(0.5 ** (1 / half_life))
+    fundamentals = faded.after(partial(likelihoods.of_results, past), before.applied(start))
+    now, sample = replace(before, fundamentals=fundamentals), past.sample
+    if sample is None:
+        return replace(now, misses={}, past_errors={})
 
+    def observed(lessons: Lessons) -> tuple[Observations, Parameters]:
+        parameters = lessons.applied(start)
+        priors = priors_for(past.election, parameters, past.election.date, sample)
+        return Observations(priors), parameters
 
-def _polled(elections: Sequence[Past], parameters: Parameters) -> list[tuple[Past, Observations]]:
-    plain = _without_records(parameters)
-    return [
-        (past, Observations(priors_for(past.election, plain, past.election.date, past.sample)))
-        for past in elections
-        if past.sample is not None
-    ]
+    def with_error(lessons: Lessons) -> Lessons:
+        polls, parameters = observed(lessons)
+        error = before.error.after(partial(likelihoods.of_errors, past, polls), parameters)
+        return replace(lessons, error=error)
 
-
-def _fit_errors(
-    polled: Sequence[tuple[Past, Observations]],
-    parameters: Parameters,
-    priors: Mapping[str, Belief],
-) -> tuple[dict[str, Belief], dict[str, float]]:
-    """The shared error's parameters, and the last election's errors by race."""
-
-    def fit(before: Sequence[Mapping[str, float]]) -> dict[str, Belief]:
-        def log_likelihood(trial: Parameters) -> float:
-            return sum(
-                likelihoods.of_errors(*pair, trial.model_copy(update={"past_errors": errors}))
-                for pair, errors in zip(polled, before, strict=False)
-            )
-
-        return dict(priors) | maximise(log_likelihood, parameters, priors)
-
-    found = fit([{}] * len(polled))
-    if "error.persistence" not in priors or not polled:
-        return found, {}
-    misses = [likelihoods.relative_errors(*pair, _with(parameters, found)) for pair in polled]
-    return fit([{}, *misses]), misses[-1]
-
-
-def _borrow(
-    related: Sequence[Past], start: Parameters, priors: Mapping[str, Belief]
-) -> dict[str, Belief]:
-    polled = _polled(related, start)
-    if not polled:
-        return {}
-    # Offices on one ballot share a national error, so each year counts once.
-    weight = len({past.election.date for past, _ in polled}) / len(polled)
-    found = maximise(
-        lambda trial: weight * sum(likelihoods.of_errors(*pair, trial) for pair in polled),
-        start,
-        hyperpriors.weak_priors(
-            hyperpriors.ERROR, start, frozenset(hyperpriors.ERROR.keys() - priors.keys())
-        ),
-    )
-    return {
-        name: Belief(found[name].kind, found[name].value, float(np.hypot(found[name].sd, apart)))
-        for name, apart in BORROWED.items()
-        if name in found and name in priors
-    }
+    # Until the shared error has been fitted once, the polls' scales would make up for it.
+    polls, parameters = observed(now if before.national else with_error(now))
+    polling = before.polling.after(partial(likelihoods.of_polls_given, past, polls), parameters)
+    now = with_error(replace(now, polling=polling))
+    polls, parameters = observed(now)
+    misses, past_errors = likelihoods.race_misses(past, polls, parameters)
+    national = (*before.national, likelihoods.national_miss(past, polls, parameters))
+    return replace(now, national=national, misses=misses, past_errors=past_errors)
 
 
 def _finish(
@@ -186,7 +191,7 @@ def _finish(
     """Carry the doubt about the scales into them, and record where everything came from.
 
     A forecast needs each sd's root mean square under its posterior, not its mode. Doubt about the
-    national error is itself a scale shared by all races, so it also joins the tail.
+    national error is itself a scale shared by all races, so it joins the tail instead.
     """
     values = {
         key: belief.moved(belief.sd if belief.kind == "scale" and key not in NOT_SDS else 0.0)

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hustings.evaluate.calibration.national_error import Misses
 from hustings.evaluate.calibration.past import Past
 from hustings.model import Parameters
 
 LATE_DAYS = 21
 # The starting correlation counts as this many pairs of years, or of races.
 PRIOR_PAIRS = 4
+KINDS_OF_RACE = 4
 
 
 def fit_offices(elections: Sequence[Past], start: Parameters) -> dict[str, Any]:
@@ -32,6 +34,17 @@ def fit_offices(elections: Sequence[Past], start: Parameters) -> dict[str, Any]:
         "offices.state": _correlation(errors - national, start.offices.state, reliability),
         "offices.source": "Correlation of the errors of the last three weeks' polls",
     }
+
+
+def yearly_misses(elections: Sequence[Past], start: Parameters) -> Misses:
+    """The mean error of these elections' late polls, once for each election day."""
+    tables = [_late_errors(past) for past in elections if past.sample is not None]
+    if not tables:
+        return Misses.joined([])
+    years = pd.concat(tables).groupby(["date", "state"])["error"].mean().groupby("date")
+    # A few kinds of race do not average away the error that similar races share.
+    variance = years.sem() ** 2 + start.error.similar**2 / KINDS_OF_RACE
+    return Misses(years.mean()[variance.notna()].to_numpy(), variance.dropna().to_numpy())
 
 
 def _late_errors(past: Past) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hustings.elections import Election
-from hustings.engine.arrays import Bools, Floats
+from hustings.engine.arrays import Floats
 from hustings.model import load_parameters
 from hustings.model.priors import Priors, priors_for
 from hustings.model.sample import Sample, sample_of
@@ -20,14 +20,12 @@ class Past:
     """An election, its polls (a `Polls.table`, if it has any) and its result.
 
     `shares` has a row a race, and a column a party; a series is the first party's two-party share.
-    A race is learned from only if everyone on its ballot has a share. `stand_ins` are races whose
-    lean is too poor to learn the fundamentals from; their polls still count.
+    A race is learned from only if everyone on its ballot has a share.
     """
 
     election: Election
     polls: pd.DataFrame | None
     shares: "pd.Series[float] | pd.DataFrame"
-    stand_ins: frozenset[str] = frozenset()
 
     @cached_property
     def unpolled(self) -> Priors:
@@ -35,11 +33,6 @@ class Past:
         columns = ["race", "pollster", "start", "end", "n", "population", "mode", "sponsor"]
         sample = sample_of(self.election, pd.DataFrame(columns=columns), self.election.date)
         return priors_for(self.election, load_parameters("starting"), self.election.date, sample)
-
-    @cached_property
-    def has_sound_lean(self) -> Bools:
-        """(races,)."""
-        return np.array([code not in self.stand_ins for code in self.unpolled.ballots.codes])
 
     @cached_property
     def result(self) -> Floats:

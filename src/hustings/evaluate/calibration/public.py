@@ -5,35 +5,47 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
-from hustings import datasets, us
-from hustings.elections import Election
-from hustings.elections.fields import known_on
+from hustings import datasets, us, world
 from hustings.evaluate.calibration.learning import History
+from hustings.evaluate.calibration.nation import BEFORE_DAYS, DRIVERS, ERA
+from hustings.evaluate.calibration.national_error import Misses
 from hustings.evaluate.calibration.past import Past
 from hustings.evaluate.cases import CERTIFIED
 from hustings.evaluate.records import pollster_records
+from hustings.model import load_parameters
 from hustings.us.law import election_day
 
 FIRST_YEAR = {"president": 1980, "senate": 1998, "governor": 1998, "house": 1994}
 LAST_YEAR = 2024
-FIRST_PUBLISHED_LEANS = 2018
+# Races' own polls are on file from this year. Earlier errors come from the long record.
+FIRST_POLLED = 1998
+# Until this year the South gave the Democrats the House vote, whoever was president.
+SOUTH_REALIGNED = 1994
 # The file behind this set needs no optional package, and has the same polls.
 DATED = {"us-president-2016": "us-president-2016-dated"}
 MIN_RACES = 3
+LATE_DAYS = 14
 
 
 def history_before(office: str, day: dt.date) -> History:
     """Everything about `office` that was certified by `day`."""
     own = _elections(office, day)
     others = [past for other in FIRST_YEAR if other != office for past in _elections(other, day)]
-    statewide = [past for past in others if past.election.office in ("senate", "governor")]
+    states, nothing = _long_record("president", day), Misses.joined([])
     return History(
         elections=own,
-        related=statewide if office == "president" else (),
+        related=others,
         ballot=[*own, *others],
         nation=_national_votes(office, day),
         records=_records(day),
+        earlier=states if office == "president" else nothing,
+        elsewhere=[
+            nothing if office == "president" else states,
+            _long_record("house", day),
+            _abroad(day),
+        ],
     )
 
 
@@ -49,43 +61,68 @@ def _past(office: str, year: int) -> Past:
     if election.dataset:
         found = datasets.public_polls(election, dataset=DATED.get(election.dataset))
         polls = found.as_of(election.date).table
-    return Past(election, polls, datasets.results(election)["share"], _stand_ins(election))
+    return Past(election, polls, datasets.results(election)["share"])
 
 
-def _stand_ins(election: Election) -> frozenset[str]:
-    """A lean from House results describes a member, and fails once they or their lines go."""
-    if election.office != "house" or election.date.year >= FIRST_PUBLISHED_LEANS:
-        return frozenset()
-    return frozenset(
-        code
-        for code, race in election.races.items()
-        if race.redrawn or known_on(race.incumbent, election.date) not in election.sides
-    )
+_votes, _errors = cache(us.national_votes), cache(us.polling_errors)
+
+
+def _certified(years: pd.DataFrame, day: dt.date) -> pd.DataFrame:
+    return years[years["date"] + CERTIFIED <= pd.Timestamp(day)]
 
 
 def _national_votes(office: str, day: dt.date) -> pd.DataFrame | None:
-    if office == "president":
-        years = us.national_history().rename(columns={"president_running": "running"})
-        years = years[pd.to_datetime(years["date"]) + CERTIFIED <= pd.Timestamp(day)]
-        years = years[["share", "president_party", "running", "approval", "growth"]]
-    else:
-        # The national House vote is the nation of all three other offices.
-        rows = {
-            p.election.date.year: _row(p.election, float(np.ravel(p.shares.loc["US"])[0]))
-            for p in _elections("house", day)
-        }
-        years = pd.DataFrame.from_dict(rows, orient="index")
+    # The national House vote is the nation of all three other offices.
+    vote = "president" if office == "president" else "house"
+    before = _votes(vote, days=1 + BEFORE_DAYS)[list(DRIVERS)].add_suffix("_before")
+    years = _certified(_votes(vote).join(before), day)
     if years.empty:
         return None
-    share = years["share"].where(years.pop("president_party") == "dem", 1 - years["share"])
-    return years.assign(share=share)
+    sign = np.where(years["president_party"] == "dem", 1, -1)
+    years = years.assign(share=0.5 + sign * (years["share"] - 0.5))
+    if vote == "president":
+        return years.drop(columns="midterm").rename(columns={"president_running": "running"})
+    return years.assign(**{ERA: sign * (years.index < SOUTH_REALIGNED)})
 
 
-def _row(election: Election, share: float) -> dict[str, object]:
-    party = known_on(election.national.president_party, election.date)
-    return {"share": share, "president_party": party, "midterm": election.national.midterm}
+def _long_record(vote: str, day: dt.date) -> Misses:
+    """The errors of the states' polling averages, or of the generic ballot, before 1998."""
+    years = _certified(_errors(vote), day).loc[: FIRST_POLLED - 1]
+    error = logit(years["poll"].to_numpy()) - logit(years["share"].to_numpy())
+    variance = _scatter(years["count"].to_numpy(), years["age"].to_numpy())
+    if vote == "house" and len(years):
+        # Those polls were of all adults, and leaned to the Democrats year after year.
+        error -= error.mean()
+    return Misses(error, variance)
 
 
+def _abroad(day: dt.date) -> Misses:
+    """The errors between the two parties that led the polls, in other countries' elections."""
+    return Misses.joined([miss for date, miss in _foreign_misses() if date + CERTIFIED <= day])
+
+
+@cache
+def _foreign_misses() -> list[tuple[dt.date, Misses]]:
+    found = []
+    for past in world.past_elections():
+        age = (pd.Timestamp(past.election.date) - past.polls["end"]).dt.days
+        top = past.plain_average().reindex(list(past.election.parties)).dropna().nlargest(2)
+        if past.level in ("parliament", "president") and len(top) == 2:
+            error = -np.diff(np.log(top / past.result[top.index]).to_numpy())
+            firms = past.polls["pollster"][age <= LATE_DAYS].nunique()
+            variance = _scatter(np.array([firms]), np.array([age[age <= LATE_DAYS].mean()]))
+            found.append((past.election.date, Misses(error, variance)))
+    return found
+
+
+def _scatter(count: np.ndarray, age: np.ndarray) -> np.ndarray:
+    """The variance that an average of `count` polls, `age` days old, has without a shared error."""
+    start = load_parameters("starting")
+    each = 4 / start.polling.default_n + start.polling.noise**2 + start.polling.house**2
+    return np.asarray(each / count + start.walk.national**2 * age)
+
+
+@cache
 def _records(day: dt.date) -> dict[str, float]:
     records = pollster_records(before=day).query(f"races >= {MIN_RACES}").sort_index()
     return dict(zip(records.index, records["house"].round(4), strict=True))

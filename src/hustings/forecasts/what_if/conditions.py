@@ -21,6 +21,7 @@ class Condition(Table):
         race: Without one it bounds the polling miss: the margin by which `party` beats its polls.
         low, high: Bounds on the party's share, or with a `rival` on its lead over that rival.
         wins: The party wins, or with a `rival` those two come top. The bounds are then not used.
+        year: The polls miss as they did that year, state by state. Nothing else is then used.
     """
 
     race: str | None
@@ -29,12 +30,13 @@ class Condition(Table):
     high: float | None = None
     rival: str | None = Field(None, repr=False)
     wins: bool = Field(False, repr=False)
+    year: int | None = Field(None, repr=False)
 
     @model_validator(mode="after")
     def _check_bounds(self) -> Self:
         least, most = self.span
         ends = [end for end in (self.low, self.high) if end is not None]
-        if self.wins and self.race is not None:
+        if self.year if self.race is None else self.wins:
             return self
         if not ends or ends != sorted(ends) or not least < ends[0] <= ends[-1] < most:
             raise ValueError(f"give low, high or both, in order, between {least} and {most}")
@@ -51,7 +53,8 @@ class Condition(Table):
         return least if self.low is None else self.low, most if self.high is None else self.high
 
     def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(exclude={key for key in ("rival", "wins") if not getattr(self, key)})
+        unused = {key for key in ("rival", "wins", "year") if not getattr(self, key)}
+        return self.model_dump(exclude=unused)
 
 
 def place(election: Election, race: str) -> str:
@@ -67,6 +70,9 @@ def describe(election: Election, conditions: Sequence[Condition]) -> str:
     clauses = []
     for condition in conditions:
         race, party = condition.race, condition.party
+        if condition.year:
+            clauses.append(f"the polls miss as they did in {condition.year}")
+            continue
         if race is None:
             size = _amount(condition, points)
             clauses.append(f"the polls understate {contender(election, party)} by {size}")

@@ -33,6 +33,7 @@ def parse_given(election: Election, texts: str | Iterable[str]) -> tuple[Conditi
 
     `PA=rep` is a winner, `US=dem:52` a share, `WI=dem:48..50` and `WI=dem:48..` ranges,
     `PA=rep+3` a lead, and `miss=rep:3` polls that understate that party's margin by three points.
+    `miss=2020` repeats that year's errors.
     Among more than two, `PA=rep+3 over dem` names the rival, and `runoff=dem+rep` the top two.
     In a parliament, `green=misses` or `green=clears` is about the threshold.
 
@@ -117,6 +118,8 @@ def _party(election: Election, race: str | None, name: str) -> str:
 def _read(election: Election, race: str | None, value: Any) -> Condition:
     value = _plain(value)
     written = f"{race or MISS}={value}"
+    if race is None and re.fullmatch(r"(19|20)\d\d", str(value).strip()):
+        return Condition(race=None, party=election.sides[0], year=int(value))
     if isinstance(value, str):
         party, amount = _from_text(election, race, " ".join(value.split()))
     else:
@@ -180,7 +183,7 @@ def _from_text(election: Election, race: str | None, text: str) -> tuple[str, _A
         if race is None:
             raise InputError(
                 f"{written}: give the party that beats its polls and by how many points of "
-                f"margin, like {MISS}={election.sides[1]}:3."
+                f"margin, like {MISS}={election.sides[1]}:3, or a past year, like {MISS}=2020."
             )
         try:
             return _party(election, race, text), _Amount(

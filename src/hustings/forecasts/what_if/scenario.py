@@ -1,6 +1,7 @@
 """The forecast's draws given some conditions, and how likely those were."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from hustings.forecasts.draws import Draws, handicaps
 from hustings.forecasts.sentences import odds
 from hustings.forecasts.what_if.conditions import Condition, describe
 from hustings.forecasts.what_if.limits import Interval, combine, overlap
+from hustings.forecasts.what_if.past_years import errors_of
 from hustings.model import Posterior, bounds
 from hustings.model.bounds import Bound
 
@@ -86,7 +88,11 @@ def supposed(
 ) -> tuple[engine.Mixture, Region]:
     """The free coordinates and then any polling misses, and where the conditions put them."""
     region = bounds.region(posterior.geometry, combine(posterior.priors, conditions))
-    if misses := [condition for condition in conditions if condition.race is None]:
+    misses = [condition for condition in conditions if condition.race is None]
+    if any(miss.year for miss in misses):
+        rows, values = exact_errors(posterior, misses)
+        return posterior.with_errors(rows).given_last(values), region
+    if misses:
         return _with_misses(posterior, misses, region)
     return posterior.opinion.select(posterior.geometry.free), region
 
@@ -115,7 +121,31 @@ def suppose(
     draws = Draws.of(priors, np.ascontiguousarray(found.draws[:, : len(free)]), seed)
     _draw_lots(draws, limits, np.random.default_rng(seed))
     chance = math.exp(min(log_chance, 0.0))
+    if repeats := [condition for condition in conditions if condition.year]:
+        chance, has_exact = chance * _as_far_out(posterior, *exact_errors(posterior, repeats)), True
     return Scenario(conditions, description, chance, has_exact, round(found.effective), draws)
+
+
+def exact_errors(posterior: Posterior, misses: Sequence[Condition]) -> tuple[Floats, Floats]:
+    """Rows (n, coordinates) and the values that one exact miss gives them of the shared error."""
+    miss, weights = misses[0], miss_weights(posterior, misses[0].party)
+    if len(misses) > 1 or miss.low != miss.high:
+        raise InputError(
+            f"Cannot suppose here that {describe(posterior.priors.election, misses)}. "
+            "Give one miss, as a year or as one figure."
+        )
+    return (
+        errors_of(miss.year, posterior.priors)
+        if miss.year
+        else (weights[None], np.array([miss.low]))
+    )
+
+
+def _as_far_out(posterior: Posterior, rows: Floats, values: Floats) -> float:
+    """The chance that the mean of these errors is that of `values`, or further out."""
+    on_mean = rows.mean(axis=0, keepdims=True)
+    (below,) = posterior.joint(0 * on_mean, on_mean, 0 * on_mean).cdf([values.mean()])
+    return float(min(below, 1 - below))
 
 
 def _draw_lots(draws: Draws, limits: list[Bound], random: np.random.Generator) -> None:
@@ -168,10 +198,7 @@ def _with_misses(
                 break
         else:
             alike.append((weights, [miss], [(low, high)]))
-    free, flat = posterior.geometry.free, len(region.rows)
-    on_opinion, on_error, on_drift = np.zeros((3, len(free) + len(alike), posterior.ballots.size))
-    on_opinion[np.arange(len(free)), free] = 1.0
-    on_error[len(free) :] = [weights for weights, _, _ in alike]
+    flat = len(region.rows)
     low, high = np.array([overlap(posterior.priors, *each[1:]) for each in alike]).T
     wider = replace(
         region,
@@ -179,4 +206,4 @@ def _with_misses(
         low=np.insert(region.low, flat, low),
         high=np.insert(region.high, flat, high),
     )
-    return posterior.joint(on_opinion, on_error, on_drift), wider
+    return posterior.with_errors(np.array([weights for weights, _, _ in alike])), wider
