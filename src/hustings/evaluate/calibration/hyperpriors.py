@@ -25,7 +25,6 @@ FUNDAMENTALS: dict[str, float | None] = {
     "fundamentals.incumbency": 0.2,
     "fundamentals.appointed": 0.1,
     "fundamentals.overperformance": 0.3,
-    "fundamentals.experience": 0.1,
     "similarity.region": None,
     "similarity.state": None,
 }
