@@ -38,6 +38,7 @@ SWITCHED_OFF = {
     "larger error in lopsided races": {"error.lopsided": 0},
     "pollsters' records": {"pollsters": {}},
     "trust in firms that keep polling": {"polling.frequent": 0},
+    "larger error where many are undecided": {"error.undecided": 0},
     "heavy tail": {"error.tail": 0},
     "house effects": {"pollsters": {}, "polling.house": 0, "polling.house_race": 0},
     "national fundamentals": {"fundamentals.national": 2},

@@ -130,7 +130,7 @@ def sample_of(election: Election, table: pd.DataFrame, as_of: dt.date) -> Sample
         return np.array([*(place.get(name, -1) for name in names.tolist()), -1])[found]
 
     def days_left(column: str) -> Ints:
-        since = table[column].to_numpy() - np.datetime64(vote_day)
+        since = table[column].to_numpy("datetime64[s]") - np.datetime64(vote_day)
         return np.asarray(-(since // np.timedelta64(1, "D")))
 
     published = np.full((len(table), len(election.sides)), np.nan)
