@@ -30,6 +30,8 @@ LEAST_DECIDED = 0.7
 LATEST_POLLS = 5
 LEAST_CHALLENGE = 0.15
 LEAST_NOTED_CHANCE = 0.01
+# A tenth of a point of the vote.
+LEAST_NOTED_EFFECT = 0.004
 
 
 def staleness(newest: dt.date | None, as_of: dt.date, election_day: dt.date) -> list[str]:
@@ -200,7 +202,8 @@ def unknown_figures(election: Election, parameters: Parameters, as_of: dt.date) 
     notes, missing = [], []
     for key, reading in readings(election, parameters, as_of).items():
         name, driver, value = DRIVERS[key], getattr(fitted, key), reading.latest
-        if not driver.effect or national.prior or not national.president_party:
+        matters = abs(driver.effect) * driver.sd >= LEAST_NOTED_EFFECT
+        if not matters or national.prior or not national.president_party:
             continue
         if value is None:
             missing.append(name)
