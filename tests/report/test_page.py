@@ -286,7 +286,8 @@ def test_the_catalogue_has_all_the_pages_words(kind):
         key: re.sub(r"\{\w+\}|[^\W\d]", lambda found: found[0] if found[0][1:] else "ж", pattern)
         for key, pattern in catalogue(AMERICAN).patterns.items()
     }
-    said = text(page(invented(kind), tables={}, style={"words": words}))
+    html = page(invented(kind), tables={}, style={"words": words})
+    said = " ".join(lxml.html.fromstring(html).xpath("//main//text()"))
     # What is left are names and units from the election file and the polls.
     left = set(re.findall(r"(?<![A-Za-z])[a-z]+", said))
     names = "the council board seats town race north south east west hill port"

@@ -52,7 +52,8 @@ def check_against_the_library(tab, before, winners):
     rows = tab.locator("#standings tbody tr").evaluate_all(
         "rows => rows.map((row) => [row.dataset.code, Number(row.dataset.margin)])"
     )
-    margins = {race.code: race.margin for race in races_of(shown) if shown.is_duel(race.code)}
+    duels = [race for race in races_of(shown) if shown.is_duel(race.code)]
+    margins = {race.code: race.margin for race in duels if race.fixed != "settled"}
     assert {c: m for c, m in rows if c in margins} == pytest.approx(margins, abs=error / 5)
     assert [margin for _, margin in rows] == sorted((margin for _, margin in rows), reverse=True)
     assert sum(map(int, texts(tab, "[data-count]"))) == answer.election.total_seats

@@ -42,6 +42,11 @@ def draw(voice: Voice, shape: Shape, dateline: Sequence[str]) -> alt.LayerChart:
         case shapes.Tiles():
             layers, height = _tiles(palette, shape)
     layers = [layer for layer in layers if layer["data"]["values"]]
+    # Positions are pixels at this size, but go through scales so that the chart can be resized.
+    for layer in layers:
+        for channel, domain in (("x", [0, WIDTH]), ("y", [height, 0])):
+            layer.encoding[channel]["scale"] = {"domain": domain, "nice": False, "zero": False}
+            layer.encoding[channel]["axis"] = None
     lines = [*dateline, shape.about, getattr(shape, "note", ""), style.name or ""]
     title = alt.Title(shape.title, subtitle=[p for line in lines for p in wrap(line, LINE_LENGTH)])
     chart = styled(alt.LayerChart(layer=layers, title=title, width=WIDTH, height=height))
@@ -60,11 +65,11 @@ def _marks(kind: str, rows: Iterable[dict[str, Any]], **look: Any) -> alt.Chart:
         channels[name] = {"field": name}
         if name not in ("x2", "y2"):
             channels[name]["type"] = "quantitative" if is_number else "nominal"
-        if name not in ("x2", "y2", "text", "tooltip", "order"):
+        if name in ("fill", "stroke"):
             channels[name]["scale"] = None
     # Inline values, because Altair refuses to show a data frame of more than 5,000 rows.
-    chart: alt.Chart = alt.Chart({"values": values}, mark={"type": kind, **look}).encode(**channels)
-    return chart
+    chart: alt.Chart = getattr(alt.Chart({"values": values}), f"mark_{kind}")(**look)
+    return chart.encode(**channels)
 
 
 def _texts(
@@ -86,7 +91,7 @@ def _faint(palette: Palette) -> str:
 def _across(palette: Palette, axis: Axis, height: float, width: float = WIDTH) -> Layers:
     """An axis along the foot of a chart."""
     ticks = [tick for tick in axis.ticks if axis.holds(tick.value)]
-    labels = [(width * axis.fractions(t.value), height + 12, t.text, t.hue) for t in ticks]
+    labels = [(width * float(axis.fractions(t.value)), height + 12, t.text, t.hue) for t in ticks]
     layers = [
         _rules(palette.shades[GREY].full, [(0, height, width, height)]),
         _texts(palette, labels),
@@ -104,7 +109,7 @@ def _timeline(palette: Palette, shape: shapes.Timeline) -> Layers:
             _marks("rect", [{"x": x, "x2": x2, "y": 0, "y2": HEIGHT}], fill=_faint(palette))
         )
     for tick in up.ticks:
-        y, colour = HEIGHT * up.fractions(tick.value), palette.shades[GREY].text
+        y, colour = HEIGHT * float(up.fractions(tick.value)), palette.shades[GREY].text
         layers.append(_rules(colour if tick.strong else _faint(palette), [(0, y, WIDTH, y)]))
     labels = [(-6.0, HEIGHT * float(up.fractions(t.value)), t.text, t.hue) for t in up.ticks]
     corners = [(4.0, y, s.text, s.hue) for s, y in zip(up.sides, (6, HEIGHT - 10), strict=False)]

@@ -52,8 +52,8 @@ def contents(subject: Subject) -> Context:
     unsettled = set(plain.forecast.polls.matchups["race"])
     for race in races:
         code, running = race.code, subject.running(race.code)
-        own = dots[code].rows if code in dots else []
-        newest = table.iloc[own[::-1][: NEWEST[size]]].to_dict("records") if len(own) else []
+        own = dots[code].rows.tolist() if code in dots else []
+        newest = table.iloc[own[::-1][: NEWEST[size]]].to_dict("records") if own else []
         has_shares = len(running) > 2 and subject.layout == "chamber"
         is_named = subject.layout == "chamber" and not has_shares
         panels.append(

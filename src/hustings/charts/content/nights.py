@@ -18,7 +18,8 @@ def combinations(night: Night, subjects: Sequence[Subject]) -> Ranking:
         if chance >= WORTH_NAMING:
             is_sweep = len(set(winners)) == 1 and winners[0] in first.election.sides
             hue = first.palette.hue(winners[0]) if is_sweep else GREY
-            rows.append(Row(_said(night, subjects, winners), hue, chance, [say.chance(chance)]))
+            said = _said(night, subjects, winners)
+            rows.append(Row(said[0].upper() + said[1:], hue, chance, [say.chance(chance)]))
     return Ranking(
         title=say("night.combinations"),
         about=say("night.combinations_about"),
@@ -47,7 +48,7 @@ def office(night: Night, subject: Subject, voice: Voice) -> Ranking:
     outcome = night.outcome[night.outcome["election"] == election.name].set_index("party")
     has_control = election.counting.control
     for party in shown(subject):
-        seats, low, high, win = outcome.loc[party, ["seats", "q10", "q90", "win"]]
+        seats, low, high, win = (outcome[key][party] for key in ("seats", "q10", "q90", "win"))
         cells = [
             say.number(seats, seat_decimals(subject)),
             say("format.short_span", low=int(low), high=int(high)),
@@ -76,8 +77,11 @@ def _said(night: Night, subjects: Sequence[Subject], winners: Sequence[str]) -> 
     prizes: dict[str, list[str]] = {}
     for name, winner in zip(night.control.columns, winners, strict=False):
         election = by_name[name].election
-        who = election.parties[winner].name if winner in election.parties else say(f"name.{winner}")
-        prizes.setdefault(who, []).append(election.counting.body or by_name[name].title)
+        prizes.setdefault(winner, []).append(election.counting.body or by_name[name].title)
+    names = {key: party.name for each in subjects for key, party in each.election.parties.items()}
     return "; ".join(
-        say("night.takes", name=who, prizes=say.listed(own)) for who, own in prizes.items()
+        say("night.takes", name=names[winner], prizes=say.listed(own))
+        if winner in names
+        else say(f"night.{winner}", prizes=say.listed(own))
+        for winner, own in prizes.items()
     )

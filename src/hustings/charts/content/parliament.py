@@ -42,10 +42,10 @@ def seat_ranges(subject: Subject) -> Ranking:
     chances = ["largest"] + ["win"] * bool(outcome["win"][parties].max() >= WORTH_NAMING)
     rows = []
     for party in parties:
-        row, side = outcome.loc[party], subject.side(party)
+        row, side = outcome.loc[party].to_dict(), subject.side(party)
         cells = [
-            *_seat_cells(subject, *row[["seats", "q10", "q90"]]),
-            *map(say.chance, row[chances]),
+            *_seat_cells(subject, row["seats"], row["q10"], row["q90"]),
+            *(say.chance(row[key]) for key in chances),
         ]
         rows.append(Row(side.text, side.hue, row["seats"], cells, (row["q10"], row["q90"])))
     return Ranking(
@@ -81,7 +81,7 @@ def threshold_risks(subject: Subject) -> Ranking:
         share, low, high = (subject.figures[key][-1, at] for key in ("share", "q10", "q90"))
         own = election.counting.threshold_of(party)
         detail = say("parliament.own_threshold", share=threshold_text(say, own))
-        cells = [say.percent(share, 1), *map(say.chance, outcome.loc[party, chances])]
+        cells = [say.percent(share, 1), *(say.chance(outcome[key][party]) for key in chances)]
         detail *= own != election.counting.threshold
         rows.append(Row(side.text, side.hue, share, cells, (low, high), detail))
     line = election.counting.threshold

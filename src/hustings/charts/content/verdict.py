@@ -173,7 +173,7 @@ def win_chances(subject: Subject) -> Pieces:
 
 
 def _side(subject: Subject, party: str) -> Side:
-    say, row, race = subject.say, subject.outcome.loc[party], main_race(subject.election)
+    say, row, race = subject.say, subject.outcome.loc[party].to_dict(), main_race(subject.election)
     mean = say.number(row["seats"], seat_decimals(subject))
     span = say.span(say.number(row["q10"]), say.number(row["q90"]))
     if subject.layout == "parliament" or not subject.election.counting.control:
@@ -231,7 +231,7 @@ def threshold_text(say: Words, share: float) -> str:
 def _of_seats(subject: Subject, sides: list[Side]) -> tuple[str, str]:
     say, (first, second) = subject.say, sides[:2]
     first_range, second_range = (
-        say.span(*map(say.number, subject.outcome.loc[side.party, ["q10", "q90"]]))
+        say.span(*map(say.number, subject.outcome.loc[side.party, ["q10", "q90"]].to_numpy()))
         for side in (first, second)
     )
     known = {"first": first.name, "second": second.name, "unit": subject.unit}
