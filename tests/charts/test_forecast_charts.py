@@ -65,7 +65,7 @@ def test_charts_carry_the_forecasts_figures(tmp_path):
         ("referendum", "margin_distribution", "60% to win"),
         ("two rounds", "runoff_places", "Wins outright"),
         ("two rounds", "runoff_pairings", "Rivera v Okafor"),
-        ("unsettled", "matchups", "Birch v Cedar"),
+        ("unsettled", "matchups", "Bo Birch v Cal Cedar"),
         ("parliament", "seat_chart", "out of 120"),
         ("parliament", "seat_ranges", "Most seats"),
         ("parliament", "threshold_risks", "Teal"),
@@ -112,7 +112,7 @@ def test_the_package_exports_every_chart():
     modules = [
         each.name
         for each in pkgutil.iter_modules(charts.__path__)
-        if each.name not in ("style", "drawing")
+        if each.name not in ("style", "drawing", "embedding")
     ]
     found = {
         name: function
