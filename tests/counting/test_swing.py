@@ -170,3 +170,25 @@ def test_learning_recovers_the_noise_of_simulated_elections():
     for name in ("regional", "local", "slope", "fade"):
         assert getattr(learned, name) == pytest.approx(getattr(truth, name), rel=0.25), name
     assert learned.local_large == 0
+
+
+def test_an_unpolled_lists_odds_move_as_much_as_regional_parties_have():
+    districts = country()
+    for code in ("d0", "d1"):
+        districts[code]["votes"] = {"red": 10_000, "blue": 10_000, "local": 20_000}
+    districts["far"] = {"region": "Overseas", "votes": {"red": 100, "isles": 120}}
+    lists = {"local": {"name": "Locals"}, "isles": {"name": "Islanders"}}
+    election = parliament(districts=districts, lists=lists, unpolled=["Overseas"])
+    scales = STILL.model_copy(update={"surge": SwingScales().surge})
+    found = district_shares(election, [0.4, 0.35, 0.15, 0.1], scales, 2000)
+    odds = np.log(found["local"][0] / (1 - found["local"][0]))
+    assert odds.std() == pytest.approx(0.36, rel=0.1)
+    assert found["isles"][-1].std() < 1e-6
+
+
+def test_an_unpolled_list_is_not_sure_of_its_last_share_without_districts():
+    lists = {"local": {"name": "Locals", "last": 0.05}}
+    election = listed(seats=100, threshold=0.04, lists=lists)
+    clears = drawn(election, [0.4, 0.3, 0.15, 0.15], SwingScales(), 4000).clears
+    # The logistic distribution with an sd of 0.36, above logit(0.04) - logit(0.05).
+    assert clears[:, election.seated.index("local")].mean() == pytest.approx(0.765, abs=0.03)

@@ -64,7 +64,9 @@ def draw_seats(
     if counting.districts:
         votes, wins, districts = _draw_districts(election, drawn, scales, rng)
     else:
-        votes, districts = list_votes(election, election.sides, drawn[:, -1])[:, None], None
+        shape = len(list_keys(election)), drawn.shape[-1]
+        surges = scales.surge * Noise(rng, shape[0] * shape[1])(*shape) if counting.lists else None
+        votes, districts = list_votes(election, election.sides, drawn[:, -1], surges)[:, None], None
         wins = np.zeros(votes.shape, dtype=np.int32)
         for key, chances in counting.assumed_wins.items():
             won = rng.random((drawn.shape[-1], len(chances))) < chances

@@ -8,7 +8,8 @@ swing. List l has in district d, of region r, a share in proportion to the squar
 or none if that is negative. `strength` is how far the first term is above the list's mean. The
 last three terms are noise. The slope's mean is below zero, since a part of any stronghold was the
 last election's own noise. The shifts are solved for in each draw, so that the districts add up to
-the vote that was drawn. A list that polls do not report has noise in place of a shift.
+the vote that was drawn. A list that polls do not report has noise in place of a shift and, where
+its rivals are polled, a `surge` that multiplies its odds.
 """
 
 from collections.abc import Sequence
@@ -57,6 +58,8 @@ class SwingScales(Table):
         new: Its vote where it did not stand last time, around its mean in that region. A party that
             is `like` another has `local` instead.
         unpolled: The national swing of a list that polls do not report.
+        surge: The change in the log of its odds against polled rivals. It is not learned: the
+            default is that of regional parties in Britain, Canada and Spain from 1945 to 2009.
         first: The national swing of a list's first votes against its list votes.
         slope: The slope on strength.
         fade: No deviation, but minus the mean of that slope.
@@ -67,6 +70,7 @@ class SwingScales(Table):
     local_large: Scale = 0.015
     new: Scale = 0.08
     unpolled: Scale = 0.08
+    surge: Scale = 0.36
     first: Scale = 0.025
     slope: Scale = 0.15
     fade: Scale = 0.1
@@ -98,11 +102,12 @@ class Terrain:
     """The last result on each ballot, as `[place, district]`, and whose shift each place takes.
 
     A group is one of the given parties in one race. Places that take no shift have the group
-    after the last.
+    after the last. `means` is each list's mean root, from which `strength` is measured.
     """
 
     ballots: Ballots
     roots: Floats
+    means: Floats
     strength: Floats
     local: Floats
     groups: Ints
@@ -161,6 +166,8 @@ class Swing:
         terrain = self.lists
         unpolled = [scales.unpolled * (self._party_of(key) < 0) for key in terrain.ballots.keys]
         self._unpolled = np.array(unpolled, dtype)[:, None, None]
+        polled = terrain.ballots.stands & (terrain.races < max(len(races), 1))
+        self._surging = np.unique(terrain.ballots.lists[polled & (terrain.groups == self._size)])
         weights = terrain.weights * terrain.ballots.stands
         self._to_groups = summing(terrain.groups, self._size, weights)
         self._reach = self._sum(np.ones_like(terrain.roots)[..., None])
@@ -184,6 +191,10 @@ class Swing:
             regional = scales.regional * noise(lists, self.districts.ballots.area_count, draws)
             regional += self._unpolled * noise(lists, 1, draws)
             shared = SharedNoise(scales.slope * noise(lists, draws) - scales.fade, regional)
+            # A root is its list's mean plus its strength, so these two terms multiply it.
+            growth = np.expm1(scales.surge / 2 * noise(len(self._surging), draws))
+            shared.slope[self._surging] += growth
+            regional[self._surging] += (self.lists.means[self._surging, None] * growth)[:, None]
         roots = self.lists.noisy_roots(draws, shared, noise)
         shifts, votes = self._solve(roots, shares.astype(self._dtype))
         list_votes = self.lists.ballots.by_list(votes)
@@ -263,14 +274,15 @@ class Swing:
             local = scales.new * ~(is_mapped @ member)
         ballots = Ballots.of(keys, stands, districts)
         roots, reach = np.sqrt(shares), np.maximum(stands @ weights, 1e-12)
-        strength = roots - ((roots * stands) @ weights / reach)[:, None]
+        means = (roots * stands) @ weights / reach
         parties = np.array([self._party_of(key) for key in keys])[ballots.lists]
         groups = races * len(self._parties) + parties
         groups[(parties < 0) | (groups > self._size) | ~ballots.stands] = self._size
         return Terrain(
             ballots,
             np.where(ballots.stands, ballots.by_place(roots), -10).astype(self._dtype),
-            ballots.by_place(strength).astype(self._dtype),
+            means.astype(self._dtype),
+            ballots.by_place(roots - means[:, None]).astype(self._dtype),
             ballots.by_place(local).astype(self._dtype),
             groups,
             races,
