@@ -59,6 +59,9 @@ RESERVED_KEYS = frozenset(
 Office = Literal["president", "senate", "house", "governor", "other"]
 Kind = Literal["local", "primary", "referendum", "national"]
 Points = Annotated[float, Field(ge=-100, le=100)]
+PARTICLES = frozenset(
+    {"da", "de", "del", "den", "der", "di", "dos", "du", "la", "le", "st.", "ter", "van", "von"}
+)
 
 
 def surname(name: str) -> str:
@@ -66,6 +69,19 @@ def surname(name: str) -> str:
     words = [word.rstrip(",") for word in name.split() if not word.startswith("(")]
     names = [word for word in words if word.rstrip(".") not in ("Jr", "Sr", "II", "III", "IV")]
     return (names or [name])[-1]
+
+
+def whole_surname(name: str) -> str:
+    """The surname with the particles before it, as in "Le Pen" or "von der Leyen"."""
+    words, last = [word.rstrip(",") for word in name.split()], surname(name)
+    if last not in words:
+        return last
+    end = start = words.index(last)
+    while start and words[start - 1].casefold() in PARTICLES:
+        start -= 1
+    # These two are also given names.
+    start += start == 0 < end and words[0] in ("Del", "Van")
+    return " ".join(words[start : end + 1])
 
 
 class Candidate(Table):
@@ -88,7 +104,7 @@ class Candidate(Table):
     @property
     def label(self) -> str:
         """The name for headlines: `short`, else the surname."""
-        return self.short or surname(self.name)
+        return self.short or whole_surname(self.name)
 
 
 class Party(Named):

@@ -3,14 +3,13 @@
 import re
 from difflib import SequenceMatcher
 
-from hustings.elections.schema import surname
+from hustings.elections.schema import whole_surname
 from hustings.polls.people import person, same_person
 from hustings.us.congress.facts import facts
 
 NEARLY = 0.85
 # The MIT file's accents were read in the wrong encoding and then put in capitals.
 GARBLED = {"├Í": "Á", "├⌐": "É", "├¡": "Í", "├│": "Ó", "├║": "Ú", "├▒": "Ñ", "ΓÇÖ": "'"}
-PARTICLES = frozenset({"de", "del", "la", "st.", "van", "von"})
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -49,11 +48,7 @@ def short_name(name: str) -> str:
     for compound in facts().compound_surnames:
         if compound in name:
             return compound
-    words = name.replace(",", "").split()
-    end = start = words.index(surname(name))
-    while start > 1 and words[start - 1].casefold() in PARTICLES:
-        start -= 1
-    return " ".join(words[start : end + 1])
+    return whole_surname(name)
 
 
 def from_capitals(name: str) -> str:
