@@ -10,6 +10,7 @@ from simulation import DAY
 
 import hustings
 from hustings import InputError
+from hustings.elections.schema import Candidate
 
 POLLS = [{"a": 29 + n % 3, "b": 33 - n % 2, "c": 24 + n % 4, "d": 8} for n in range(12)]
 POLLS[3].pop("d"), POLLS[5].pop("a")
@@ -211,3 +212,37 @@ def test_an_election_can_be_a_dict():
 
 def test_the_nation_of_a_file_without_races_is_its_one_race(crowded):
     np.testing.assert_allclose(crowded.joint.shares[:, 1], crowded.joint.shares[:, 0], atol=1e-12)
+
+
+def test_one_states_primary_leaves_out_the_national_polls():
+    parties = {name.lower(): {"candidate": name} for name in ("Alder", "Beech", "Cole")}
+    election = {"name": "x", "kind": "primary", "date": "2028-02-07", "parties": parties}
+    election["races"] = {"IA": {"name": "Iowa"}}
+    shares = {"Alder": [20, 45], "Beech": [45, 20], "Cole": 25}
+    rows = pd.DataFrame(
+        {"pollster": ["A", "B"], "end": "2028-02-04", "state": ["IA", "US"]} | shares
+    )
+    both, own = (hustings.forecast(election, t, as_of="2028-02-06") for t in (rows, rows[:1]))
+    assert both.races["share"].tolist() == pytest.approx(own.races["share"].tolist())
+    with pytest.raises(InputError, match="marked as national"):
+        hustings.forecast(election, rows[1:], as_of="2028-02-06")
+
+
+def test_an_average_of_many_gives_the_odd_figure_of_an_outlier():
+    rows = pd.DataFrame({"pollster": list("ABCDEFGHIJ"), "end": "2024-10-20", "n": 2000})
+    rows = rows.assign(Alder=[40] * 9 + [33], Beech=[40] * 9 + [33], Cole=[10] * 9 + [30])
+    notes = hustings.average(rows, ["Alder", "Beech", "Cole"]).notes
+    assert any("(Cole 30)" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("Anne Le Goff", "Le Goff"),
+        ("Le Goff", "Le Goff"),
+        ("Ute von der Au Jr.", "von der Au"),
+        ("Van Alder", "Alder"),
+    ],
+)
+def test_a_headline_keeps_a_surnames_particles(name, label):
+    assert Candidate(name=name).label == label

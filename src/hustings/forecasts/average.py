@@ -160,7 +160,7 @@ def average(
     first, second = names if len(names) == 2 else ranked[:2]
     shares = pd.concat({names[key]: paths[key].days for key in names}, names=["candidate"])
     shares = shares.reset_index("candidate")[["date", "candidate", "share", "low", "high"]]
-    far = pd.concat([path.outliers for path in paths.values()])
+    far = pd.concat([path.outliers.assign(party=key) for key, path in paths.items()])
     far = far.sort_values("distance", ascending=False, kind="stable").drop_duplicates("id")
     trend, house_effects = between(paths[first], paths[second])
     notes = (

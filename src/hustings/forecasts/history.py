@@ -6,7 +6,7 @@ from typing import TypeVar
 import pandas as pd
 
 from hustings.carrying import carrying
-from hustings.elections import Election
+from hustings.elections import NATION, Election
 from hustings.errors import InputError
 from hustings.forecasts.estimate import Estimate
 from hustings.model import default_parameters
@@ -25,7 +25,16 @@ def unopposed_races(election: Election, day: dt.date) -> list[str]:
 
 def usable(polls: Polls, election: Election, day: dt.date) -> Polls:
     """The polls that had come out by `day`, of races that are contested."""
-    return polls.as_of(day).outside(unopposed_races(election, day), reason="the race is settled")
+    polls = polls.as_of(day)
+    if _is_apart_from_nation(election) and set(polls.table["race"]) > {NATION}:
+        return polls.outside([NATION], reason="a national poll, in one place's primary")
+    return polls.outside(unopposed_races(election, day), reason="the race is settled")
+
+
+def _is_apart_from_nation(election: Election) -> bool:
+    """Whether it is one place's primary, with no `lean` to say how it differs from the nation."""
+    race, *others = election.races.values()
+    return election.kind == "primary" and not (others or race.lean or election.partition)
 
 
 def rewound(forecast: AnyEstimate, day: dt.date) -> AnyEstimate:
