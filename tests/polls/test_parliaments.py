@@ -160,3 +160,13 @@ def test_init_from_polls_writes_a_file_that_runs(tmp_path):
     result = hustings.forecast(file, polls, draws=1000)
     assert result.polls.table.iloc[-1][list(result.polls.sides)].tolist() == [0.45, 0.3, 0.2, 0.05]
     assert result.races.set_index("party")["win"].idxmax() == "s"
+
+
+@pytest.mark.parametrize("name", ["IND", "Ind.", "Independents", "Independents/Others"])
+def test_independents_go_to_other_however_large(read, name):
+    text = f"pollster,end,Red,Blue,Gold,{name}\nAcme,2022-11-05,40,30,14,16"
+    found = hustings.forecast(HOUSE, read(text, election=HOUSE), as_of="2022-11-07", draws=200)
+    assert found.races.set_index("party")["share"]["other"] == pytest.approx(0.16, abs=0.02)
+    polls = read(text.replace(name, "Indigo"), election=HOUSE)
+    with pytest.raises(InputError, match="Recent polls have Indigo"):
+        hustings.forecast(HOUSE, polls, as_of="2022-11-07")

@@ -1,6 +1,7 @@
 """Refusing a forecast whose polls show a real contender that the election file lacks."""
 
 import json
+import re
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from hustings.polls.vocabulary import TAG
 
 LARGE_PARTY, LARGE_IN_REGION = 0.05, 0.15
 FEWEST_SURVEYS = 3
+# Independents are many candidates, so however large they are no party that the file lacks.
+INDEPENDENTS = re.compile(r"(others?\W+(and )?)?ind(ep(endents?)?|s)?\W*((and )?others?)?", re.I)
 # A contender has this part of the leader's share, or these parts of the second's and the leader's.
 NEAR_LEADER = 0.6
 NEAR_SECOND, WITHIN_SIGHT = 0.75, 0.4
@@ -30,6 +33,7 @@ def missing_contenders(polls: Polls, election: Election) -> pd.DataFrame:
         # A party at 6% in one region may be at 1% in the nation.
         regional = (found["race"] != NATION) & (len(election.races) > 1)
         large = found["share"] >= np.where(regional, LARGE_IN_REGION, LARGE_PARTY)
+        large &= ~found["name"].map(INDEPENDENTS.fullmatch).astype(bool)
         return found[large & ~found["key"].isin(known)].drop_duplicates("key")
     share, leader, second = found["share"], found["leader"], found["second"]
     near_second = (share >= NEAR_SECOND * second) & (share >= WITHIN_SIGHT * leader)
