@@ -61,7 +61,7 @@ def visit(browser, html_of, tmp_path):
             viewport={"width": width, "height": 800}, java_script_enabled=scripts
         )
         tab.on("console", lambda message: faults.append(message.text))
-        tab.on("pageerror", faults.append)
+        tab.on("pageerror", lambda error: faults.append(error.message))
         tab.on("request", lambda sent: sent.url.startswith(LOCAL) or faults.append(sent.url))
         tabs.append(tab)
         tab.goto(file.as_uri() + address)

@@ -103,9 +103,8 @@ def coalition_chances(subject: Subject) -> Ranking:
         parties = election.coalitions[row["coalition"]]
         members = " + ".join(map(subject.name, parties))
         name = row["coalition"].replace("_", " ")
-        name, detail = (
-            (members, "") if name == row["parties"] else (name[0].upper() + name[1:], members)
-        )
+        is_unnamed = name.replace("-", "+") == row["parties"]
+        name, detail = (members, "") if is_unnamed else (name[0].upper() + name[1:], members)
         largest = max(parties, key=lambda party: subject.outcome["seats"].get(party, 0))
         cells = [
             *_seat_cells(subject, row["seats"], row["q10"], row["q90"]),
