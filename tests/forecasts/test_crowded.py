@@ -11,6 +11,7 @@ from simulation import DAY
 import hustings
 from hustings import InputError
 from hustings.elections.schema import Candidate
+from hustings.forecasts.rounds import uncounted
 
 POLLS = [{"a": 29 + n % 3, "b": 33 - n % 2, "c": 24 + n % 4, "d": 8} for n in range(12)]
 POLLS[3].pop("d"), POLLS[5].pop("a")
@@ -201,6 +202,8 @@ def test_between_the_rounds_the_firsts_result_is_given():
     assert two_rounds(FIRST, pairings, first_round=result).rounds["runoff"][1] > 0.6
     top_two = two_rounds(FIRST, pairings, as_of=after, first_round={"a": 40, "b": 25})
     assert top_two.rounds["outright"].sum() == 0
+    assert uncounted(top_two.posterior.priors) == ["c", "d"]
+    assert uncounted(forecast.posterior.priors) == []
 
 
 def test_an_election_can_be_a_dict():

@@ -13,6 +13,7 @@ from hustings.elections import NATION, OTHER
 from hustings.elections.counting import NOBODY
 from hustings.forecasts import Forecast
 from hustings.forecasts.chances import winning_chances
+from hustings.forecasts.rounds import uncounted
 from hustings.forecasts.sentences import WORTH_NAMING, contender
 
 CLOSEST = 12
@@ -216,13 +217,14 @@ def _field(forecast: Forecast, race: int) -> list[dict[str, str]]:
 
 def _first_round(forecast: Forecast) -> list[str]:
     election, chances = forecast.election, forecast.rounds.set_index("party")
-    is_over = forecast.as_of > election.date
+    is_over, missing = forecast.as_of > election.date, uncounted(forecast.posterior.priors)
     headings = {"outright": "Wins outright", "runoff": "In the runoff", "win": "Elected"}
     if is_over or chances["outright"].max() < WORTH_NAMING:
         del headings["outright"]
     rows = [
         row
         | dict.fromkeys(("80% range", "Most votes") if is_over else (), "")
+        | ({"Share": "not given"} if election.sides[p] in missing else {})
         | {name: wording.chance(chances[key][election.sides[p]]) for key, name in headings.items()}
         for p, row in zip(_running(forecast, 0), _field(forecast, 0), strict=True)
     ]

@@ -10,7 +10,7 @@ import pandas as pd
 from hustings import wording
 from hustings.elections import Election
 from hustings.elections.caveats import contradictions
-from hustings.forecasts.rounds import UNPOLLED_SD
+from hustings.forecasts.rounds import UNPOLLED_SD, uncounted
 from hustings.forecasts.sentences import contender, listed
 from hustings.forecasts.trends import outlier_table
 from hustings.model import Parameters, default_parameters
@@ -78,7 +78,7 @@ def outlier_notes(election: Election, polls: Polls) -> list[str]:
 
 def of_polls(priors: Priors, polls: Polls) -> list[str]:
     """How far the polls fall short of what the model assumes of them."""
-    challenged = _challengers(priors, polls)
+    challenged = [*_challengers(priors, polls), *_uncounted(priors)]
     borrowed = borrowed_scales(priors.election, priors.parameters)
     if not len(priors.sample):
         return [*challenged, *borrowed]
@@ -97,6 +97,15 @@ def _no_generic(priors: Priors) -> list[str]:
         "without polls, comes from these races and the fundamentals alone. Add a file of it with "
         "another --polls."
     ]
+
+
+def _uncounted(priors: Priors) -> list[str]:
+    names = [priors.election.label(priors.ballots.codes[0], side) for side in uncounted(priors)]
+    note = (
+        f"`first_round` has no figure for {', '.join(names)}. Any share shown for them is an even "
+        "part of the rest, and no count."
+    )
+    return [note] if names else []
 
 
 def _undecided(priors: Priors) -> list[str]:

@@ -61,6 +61,16 @@ def first_result(priors: Priors) -> Floats | None:
     return np.where(shares > 0, shares, 0.0)
 
 
+def uncounted(priors: Priors) -> list[str]:
+    """Those who stood in a first round that is over, and whose votes the file does not give."""
+    election = priors.election
+    given = known_on(election.counting.first_round, priors.as_of)
+    if given is None or priors.as_of <= election.date:
+        return []
+    running = np.flatnonzero(priors.ballots.running[0])
+    return [election.sides[at] for at in running if election.sides[at] not in given]
+
+
 def runoff(priors: Priors, ratios: Floats, seed: int) -> Runoff:
     ballots, draws = priors.ballots, np.arange(len(ratios))
     shares = ballots.shares(ratios, np.array([0]))[:, 0]
