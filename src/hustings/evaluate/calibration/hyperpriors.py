@@ -53,6 +53,8 @@ ERROR: dict[str, float | None] = {
     "error.persistence": 0.3,
     "error.lopsided": None,
 }
+# The centre of the prior for a scale that starts at 0. A judgement.
+CENTRES = {"error.undecided": 0.2}
 NATIONAL_ERROR = ("error.national", "error.tail")
 # These have a meaning only between 0 and 1, and are centred on a half if they start at 0.
 FRACTIONS = ("similarity.region", "similarity.state", "polling.frequent", "error.lopsided")
@@ -64,7 +66,7 @@ def weak_priors(
     """Priors around `start`. `step` gives each effect's prior sd, and None for anything else."""
     priors = {}
     for name, sd in step.items():
-        value = start.get(name)
+        value = start.get(name) or CENTRES.get(name, 0.0)
         if name in fixed:
             continue
         if sd is not None:

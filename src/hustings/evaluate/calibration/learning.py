@@ -209,6 +209,7 @@ def _finish(
     }
     source = f"Marginal likelihood on the elections in fitted_on, from {parameters.name!r}"
     changes |= {f"{key.partition('.')[0]}.source": source for key in found}
+    changes.pop("predictors.source", None)
     if history.nation is not None:
         years = history.nation.index
         changes["nation.source"] = f"Regression on the national vote, {years[0]}-{years[-1]}"
