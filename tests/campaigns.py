@@ -50,7 +50,9 @@ class Given(SimpleNamespace):
     """As much of `Polls` as a forecast needs."""
 
     def __init__(self, table):
-        super().__init__(table=table, notes=(), rows_read=len(table))
+        none = hustings.Polls.none(field(2))
+        unread = {name: getattr(none, name) for name in ("outsiders", "matchups", "notes")}
+        super().__init__(table=table, rows_read=len(table), **unread)
 
     def as_of(self, day):
         return Given(self.table[self.table["end"] <= pd.Timestamp(day)].reset_index(drop=True))

@@ -174,6 +174,13 @@ def test_the_runoffs_polls_decide_the_end_and_the_first_rounds_who_gets_there():
     assert forecast.change(days_before(3)).parts["change"].notna().all()
 
 
+def test_an_upset_in_the_first_round_moves_its_runoff_only_in_part():
+    parameters = hustings.load_parameters("national-starting")
+    forecast = two_rounds({"a": 27, "b": 23, "c": 17, "d": 15, "e": 15}, [{"a": 58, "c": 42}])
+    runoffs = forecast.refitted(parameters=parameters).runoffs.set_index(["party", "rival"])
+    assert 0.545 < runoffs["share"]["a", "c"] < 0.58
+
+
 def test_an_unpolled_runoff_is_wide_and_says_so():
     forecast = two_rounds(FIRST)
     likeliest = forecast.runoffs.iloc[0]

@@ -26,6 +26,8 @@ from hustings.model.parameters import Parameters, Parties, Similarity, Spread
 
 # The record is of forecasts up to a year out.
 LONGEST_LEVELLING = 400
+# The correlation of a runoff with its two parties' ratio in the first round. A judgement.
+RUNOFF_LINK = 0.5
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,16 @@ class PartyLoadings:
 
     @cached_property
     def shared(self) -> Floats:
-        """(free, factors) the free coordinates' loadings for a part that races share."""
-        return tidy(self.geometry.free_ratios(np.broadcast_to(self.national, self.by_race.shape)))
+        """(free, factors) the free coordinates' loadings for a part that races share.
+
+        A runoff has the sd of any duel. Most of its voters are not its two parties' own, so it
+        follows their factors only in part, and has a further factor for the rest.
+        """
+        shared = tidy(self.geometry.free_ratios(np.broadcast_to(self.national, self.by_race.shape)))
+        is_runoff = self.geometry.free_race > self.geometry.ballots.nation
+        shared[is_runoff] *= RUNOFF_LINK / np.linalg.norm(shared[is_runoff], axis=1, keepdims=True)
+        rest = np.arange(len(shared))[:, None] == np.flatnonzero(is_runoff)
+        return np.hstack([shared, np.sqrt(1 - RUNOFF_LINK**2) * rest])
 
     @cached_property
     def own(self) -> Floats:

@@ -101,7 +101,9 @@ def _loadings(posterior: Posterior) -> dict[Shock, Floats]:
         (*name, side): column
         for name, loadings in by_factor.items()
         for side, column in zip(
-            geometry.ballots.sides, tidy(loadings @ parties.basis).T, strict=True
+            geometry.ballots.sides,
+            tidy(loadings[:, : len(parties.basis)] @ parties.basis).T,
+            strict=True,
         )
         if column.any()
     }
