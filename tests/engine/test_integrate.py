@@ -73,6 +73,10 @@ def test_equals_a_dense_solve(count, width, grouping):
     np.testing.assert_allclose(posterior, prior - gain @ design @ prior, **close)
     outside = stats.multivariate_normal(design @ mean, total).logpdf(values.ravel())
     assert update.log_likelihood == pytest.approx(outside, abs=1e-8)
+    extra = rng.normal(size=(size, 2))
+    widened, anew = update.widened(extra)[0], fit.evidence.against(mean, prior + extra @ extra.T)
+    for name in ("pull", "shrink", "log_likelihood"):
+        np.testing.assert_allclose(getattr(widened, name), getattr(anew, name), **close)
     for found, columns in zip(fit.weighted(), (design, values.ravel()), strict=True):
         np.testing.assert_allclose(found, np.linalg.solve(nuisance, columns), **close)
 

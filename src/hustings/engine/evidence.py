@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from hustings.engine.arrays import Floats
+from hustings.engine.arrays import Floats, cholesky, forward
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,20 @@ class Update:
         seen = cross[:, informed]
         lost = seen @ self.shrink[np.ix_(informed, informed)] @ seen.T
         return mean + cross @ self.pull, covariance - (lost + lost.T) / 2
+
+    def widened(self, loadings: Floats) -> tuple["Update", Floats]:
+        """The update had the targets' prior covariance been greater by `loadings @ loadings.T`.
+
+        For a few columns this is far cheaper than weighing the evidence again. It also returns
+        `regained`, (targets, columns): `shrink` has fallen by `regained @ regained.T`.
+        """
+        reach = self.shrink @ loadings
+        factor = cholesky(np.eye(loadings.shape[1]) + loadings.T @ reach)
+        regained = forward(factor, reach.T).T
+        surprise = forward(factor, loadings.T @ self.pull[:, None])[:, 0]
+        gain = float(surprise @ surprise / 2 - np.log(factor.diagonal()).sum())
+        pull, shrink = self.pull - regained @ surprise, self.shrink - regained @ regained.T
+        return Update(pull, shrink, self.log_likelihood + gain), regained
 
 
 @dataclass(frozen=True)

@@ -40,13 +40,24 @@ VAGUE = 2.0
 
 @dataclass(frozen=True)
 class Component:
-    """One value of the error's scale: the prior covariances under it, and the polls' update."""
+    """One value of the error's scale: the prior covariances under it, and the polls' update.
 
+    `regained` is that of `engine.Update.widened`, from the first and smallest scale to this one.
+    """
+
+    priors: Priors
     scale: float
     opinion: Floats
-    error: Floats
-    drift: Floats
     update: engine.Update
+    regained: Floats
+
+    @cached_property
+    def error(self) -> Floats:
+        return self.priors.error_at(self.scale)
+
+    @cached_property
+    def drift(self) -> Floats:
+        return _days_of_drift(self.priors) * self.priors.step_at(self.scale)
 
     @property
     def target(self) -> Floats:
@@ -78,7 +89,7 @@ class Posterior:
     @property
     def days_of_drift(self) -> float:
         """From the latest poll to the vote, in ordinary days."""
-        return float(self.priors.parameters.walk.elapsed(self.sample.horizon))
+        return _days_of_drift(self.priors)
 
     @property
     def geometry(self) -> Geometry:
@@ -131,8 +142,12 @@ class Posterior:
     @engine.one_thread()
     def _opinion_covariances(self) -> Floats:
         mean, late = self.priors.mean, self.priors.late_covariance
-        seen = np.array([c.update.apply(mean, c.opinion, c.opinion)[1] for c in self.components])
-        return seen if late is None else seen + late
+        first = self.components[0]
+        least = first.update.apply(mean, first.opinion, first.opinion)[1]
+        further = np.array([c.opinion @ c.regained for c in self.components])
+        covariances = further @ further.swapaxes(1, 2)
+        covariances += least if late is None else least + late
+        return np.asarray(covariances)
 
     @cached_property
     def target(self) -> engine.Mixture:
@@ -194,17 +209,24 @@ def weigh(observations: Observations, *, polls_only: bool = False) -> Posterior:
     priors = observations.priors
     vagueness = _vagueness(priors) if polls_only and len(priors.sample) else 0.0
     scales, weights = engine.scale_mixture(priors.parameters.error.tail)
-    days = float(priors.parameters.walk.elapsed(priors.sample.horizon))
+    days = _days_of_drift(priors)
     opinion = priors.covariance + priors.swing @ priors.swing.T + vagueness
-    components = []
-    for scale in scales:
-        error, drift = priors.error_at(scale), days * priors.step_at(scale)
-        update = observations.fit.evidence.against(
-            priors.mean + priors.error_mean, opinion + error + drift
-        )
-        components.append(Component(float(scale), opinion, error, drift, update))
+    narrowest = observations.fit.evidence.against(
+        priors.mean + priors.error_mean,
+        opinion + priors.error_at(scales[0]) + days * priors.step_at(scales[0]),
+    )
+    # Each larger scale adds only a national part to the targets' prior.
+    variances = np.array([priors.further_national(scale) for scale in scales]) @ [1, days]
+    components = [
+        Component(priors, float(scale), opinion, *narrowest.widened(sd * priors.national))
+        for scale, sd in zip(scales, np.sqrt(variances - variances[0]), strict=True)
+    ]
     likelihoods = np.array([component.update.log_likelihood for component in components])
     return Posterior(observations, components, weights, *reweigh(weights, likelihoods))
+
+
+def _days_of_drift(priors: Priors) -> float:
+    return float(priors.parameters.walk.elapsed(priors.sample.horizon))
 
 
 def _vagueness(priors: Priors) -> Floats:

@@ -145,18 +145,21 @@ class Priors:
         variance[ballots.nation + 1 :] += walk.variance * walk.elapsed(between_rounds)
         return self.linear.covariance(self.parties.within(variance)) if variance.any() else None
 
+    def further_national(self, scale: float) -> tuple[float, float]:
+        """What a `scale` adds to the national variances of the shared error and of a day's step."""
+        error, walk = self.parameters.error, self.parameters.walk
+        return (scale**2 - 1) * error.national**2, (scale ** (2 * walk.tail) - 1) * walk.national**2
+
     def step_at(self, scale: float) -> Floats:
         """The covariance of a day still to come, in an election whose error has that `scale`."""
-        walk = self.parameters.walk
-        if not walk.tail:
-            return self.step_covariance
-        further = (scale ** (2 * walk.tail) - 1) * walk.national**2
-        return np.asarray(self.step_covariance + further * self.national @ self.national.T)
+        return self._with_national(self.step_covariance, self.further_national(scale)[1])
 
     def error_at(self, scale: float) -> Floats:
         """The shared error's covariance, with its national part multiplied by `scale`."""
-        further = (scale**2 - 1) * self.parameters.error.national**2
-        return np.asarray(self.error_covariance + further * self.national @ self.national.T)
+        return self._with_national(self.error_covariance, self.further_national(scale)[0])
+
+    def _with_national(self, covariance: Floats, variance: float) -> Floats:
+        return covariance + variance * self.national @ self.national.T if variance else covariance
 
 
 def priors_for(
