@@ -233,3 +233,16 @@ def test_a_local_elections_overall_vote_follows_its_polls():
     election = invent_election(national={})
     parameters = default_parameters(election, DAY)
     assert opinion(election, polls_of("US", [0.72]), parameters=parameters)[0][-1] > 0.68
+
+
+def test_each_scale_of_the_tails_equals_a_solve_of_its_own():
+    election, parameters = invent_election(10), START.replace({"walk.tail": 1.0})
+    table, _ = simulate(election, parameters, polls=60, days=(20, 80))
+    posterior, close = solve(election, table, parameters, DAY), {"atol": 1e-10, "rtol": 0}
+    assert len(posterior.components) == 5
+    for index, part in enumerate(posterior.components):
+        update = posterior.observations.fit.evidence.against(posterior.target_mean, part.target)
+        mean, variance = update.apply(posterior.priors.mean, part.opinion, part.opinion)
+        np.testing.assert_allclose(posterior.opinion.means[index], mean, **close)
+        np.testing.assert_allclose(posterior.opinion.covariances[index], variance, **close)
+        assert part.update.log_likelihood == pytest.approx(update.log_likelihood, abs=1e-8)
