@@ -78,7 +78,8 @@ def readings(election: Election, parameters: Parameters, as_of: dt.date) -> dict
             else _carried(None, driver, 0)
             for each in latest
         ]
-        found[name] = Reading(latest[0] and latest[0].value, *np.mean(moments, axis=0).tolist())
+        value = latest[0].value if latest[0] else None
+        found[name] = Reading(value, *np.mean(moments, axis=0).tolist())
     return found
 
 
