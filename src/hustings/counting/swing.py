@@ -58,8 +58,11 @@ class SwingScales(Table):
         new: Its vote where it did not stand last time, around its mean in that region. A party that
             is `like` another has `local` instead.
         unpolled: The national swing of a list that polls do not report.
-        surge: The change in the log of its odds against polled rivals. It is not learned: the
-            default is that of regional parties in Britain, Canada and Spain from 1945 to 2009.
+        surge: The change in the log of its odds against polled rivals, even without districts. It
+            is not learned. The default is the root mean square of 79 changes between successive
+            elections, from 1945 to 2009, of 15 regional parties in Britain, Canada and Spain. Each
+            is ParlGov's national share over a round figure for the region's part of the electorate.
+            It overlaps `unpolled`, which errs toward doubt.
         first: The national swing of a list's first votes against its list votes.
         slope: The slope on strength.
         fade: No deviation, but minus the mean of that slope.

@@ -208,6 +208,7 @@ class Estimate:
 
     @property
     def headline(self) -> str:
+        """The chances of winning, as a sentence."""
         return sentences.headline(self.election, self.outcome)
 
     @cached_property
@@ -256,10 +257,17 @@ class Estimate:
     def contrast(
         self, race: str | None = None, party: str | None = None, rival: str | None = None
     ) -> Contrast:
-        """A race and two of its parties, each by code or name.
+        """A race and two of its parties: what a lead or an explanation is about.
 
-        The race is by default the only one, or the nation, or in a local election the closest. The
-        parties are by default its two leaders: in a duel in the file's order, else the first ahead.
+        Args:
+            race: A code or name. By default the only race, or the nation, or in a local election
+                the closest.
+            party: A key or name. By default the two parties are the race's leaders: in a duel in
+                the file's order, and otherwise the first ahead.
+            rival: The party that it is set against.
+
+        Returns:
+            The race and the two parties, by their keys.
         """
         code, sides = self.race_code(race), self.election.sides
         place = self.posterior.ballots.codes.index(code)

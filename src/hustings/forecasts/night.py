@@ -64,6 +64,19 @@ def night(forecasts: Sequence[Forecast]) -> Night:
 
     Each office keeps its own forecast: one office's polls do not move another's. A what-if on
     any office's races moves them all.
+
+    Args:
+        forecasts: Forecasts of two or more elections on one day, made as of one day.
+
+    Returns:
+        The chance of each combination of control.
+
+    Examples:
+        >>> import hustings
+        >>> names = ["us-president-2020", "us-senate-2020"]
+        >>> both = night([hustings.forecast(name, hustings.Polls.none(name)) for name in names])
+        >>> list(both.control)
+        ['us-president-2020', 'us-senate-2020', 'chance']
     """
     _check(forecasts)
     first = forecasts[0]

@@ -1,4 +1,4 @@
-"""Every scale and coefficient of the model. `docs/parameters.md` describes them for users.
+"""Every scale and coefficient of the model. The docstring of `hustings.model` lists them.
 
 All are on the scale of the log-ratio of two parties' shares, where 0.04 is one point of share, or
 two of margin, in a close duel. Those with a direction are positive toward the first of `between`.
@@ -214,6 +214,15 @@ class Parameters(Table):
     are toward the first of the parties `between`, and apply only to an election that has both.
     `predictors` are fitted weights for an election file's own, in the file's units.
     `swing` is the noise of a parliament's districts, and `countries` is for `in_country`.
+
+    Examples:
+        >>> import tempfile, hustings
+        >>> swedish = hustings.load_parameters("national-2026").in_country("SWE")
+        >>> cautious = swedish.replace({"error.national": 0.2})
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     cautious.save(f"{folder}/cautious.toml")
+        ...     hustings.load_parameters(f"{folder}/cautious.toml").get("error.national")
+        0.2
     """
 
     format: Literal[2] = 2
@@ -252,6 +261,12 @@ class Parameters(Table):
         """With that country's error, walk and swing, if it has a record in `countries`.
 
         It is then the only one there, with factors of 1, so that none is applied twice.
+
+        Args:
+            country: A code such as "SWE".
+
+        Returns:
+            The adjusted parameters.
         """
         if (own := self.countries.get(country or "")) is None:
             return self
@@ -265,18 +280,32 @@ class Parameters(Table):
         return self.replace(changes | applied)
 
     def get(self, name: str) -> float:
-        """A number by its dotted name, such as "error.national"."""
+        """A number by its dotted name.
+
+        Args:
+            name: Such as "error.national".
+
+        Returns:
+            Its value.
+        """
         value: Any = self
         for key in name.split("."):
             value = _entries(value, key, name)[key]
         return float(value)
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
-        """A validated copy with new values, by dotted name.
+        """A validated copy with new values.
 
-        >>> from hustings import load_parameters
-        >>> load_parameters("starting").replace({"error.national": 0.08}).error.national
-        0.08
+        Args:
+            changes: The values, by dotted name.
+
+        Returns:
+            The copy.
+
+        Examples:
+            >>> from hustings import load_parameters
+            >>> load_parameters("starting").replace({"error.national": 0.08}).error.national
+            0.08
         """
         document: dict[str, Any] = dict(self)
         for name, value in changes.items():
@@ -300,7 +329,11 @@ class Parameters(Table):
         return tomli_w.dumps(self.model_dump(exclude_none=True))
 
     def save(self, path: str | Path) -> None:
-        """Write them as TOML, for `load_parameters` or `--parameters`."""
+        """Write them as TOML, for `load_parameters` or `--parameters`.
+
+        Args:
+            path: The file to write or replace.
+        """
         write_file(path, self.to_toml())
 
 

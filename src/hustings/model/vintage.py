@@ -37,7 +37,18 @@ def vintage_names() -> list[str]:
 
 
 def load_parameters(source: str | Path | Parameters) -> Parameters:
-    """The built-in parameters of that name, or those in that TOML file."""
+    """The built-in parameters of that name, or those in that TOML file.
+
+    Args:
+        source: A name such as "us-president-2016" or "starting", or a path.
+
+    Returns:
+        The parameters.
+
+    Examples:
+        >>> "us-president-2012" in load_parameters("us-president-2016").fitted_on
+        True
+    """
     if isinstance(source, Parameters):
         return source
     if isinstance(source, str) and source in vintage_names():

@@ -29,7 +29,7 @@ class Fonts(Table):
 
 
 class Style(Table):
-    """`docs/page.md` describes every key."""
+    """`docs/publishing.md` describes every key."""
 
     name: Text | None = None
     language: Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] | None = None

@@ -97,9 +97,24 @@ def learn(
     """Parameters by marginal likelihood, under weak priors around `start`.
 
     Args:
+        history: The past elections to learn from.
+        name: The name of the result.
+        start: The parameters on which the priors are centred.
         fixed: Dotted names to leave at their starting values.
         half_life: In elections, of an election's weight in the fundamentals.
         progress: Told of each step as it begins.
+
+    Returns:
+        The parameters, with their standard errors.
+
+    Examples:
+        >>> from hustings import datasets, load_election
+        >>> from hustings.evaluate.calibration import History, Past
+        >>> election = load_election("us-governor-2020")
+        >>> polls = datasets.public_polls(election).table  # public data
+        >>> past = Past(election, polls, datasets.results(election)["share"])
+        >>> learn(History([past]), name="from 2020").fitted_on
+        ('us-governor-2020',)
     """
     start, fixed = load_parameters(start), frozenset(fixed)
     lessons = lessons_of(history.elections, start, fixed, half_life, progress)[-1]
