@@ -38,36 +38,19 @@ plugins:
             show_symbol_type_heading: true
 
 nav:
-  - index.md
-  - accuracy.md
-  - scales.md
-  - api.md
-  - backtest.md
-  - benchmarks.md
-  - congress.md
-  - contributing.md
-  - data.md
-  - elections.md
-  - explain.md
-  - forecasts.md
-  - inference.md
-  - model.md
-  - newsroom.md
-  - page.md
-  - parameters.md
-  - parliaments.md
-  - polls.md
-  - pollsters.md
-  - regression.md
-  - tutorial-polls.md
-  - tutorial-regression.md
-  - what-if.md
-  - world.md
-  - api/inference.md
-  - api/regression.md
-  - api/data.md
-  - api/evaluate.md
-  - api/inputs.md
-  - api/model.md
-  - api/charts.md
-  - CHANGELOG.md
+  - Home: index.md
+  - Forecasting: [forecasts.md, own-race.md, parliaments.md, average.md, what-if.md, explain.md, publishing.md]
+  - Judging: [backtest.md, pollsters.md, accuracy.md, scales.md, benchmarks.md]
+  - The textbook methods: [inference.md, tutorial-polls.md, regression.md, tutorial-regression.md]
+  - Reference: [polls.md, elections.md, builtin.md, data.md, model.md, parameters.md, glossary.md]
+  - API:
+      - Overview: api.md
+      - api/forecasts.md
+      - api/inputs.md
+      - api/evaluate.md
+      - api/data.md
+      - api/charts.md
+      - api/inference.md
+      - api/regression.md
+      - api/model.md
+  - The project: [CHANGELOG.md, contributing.md]

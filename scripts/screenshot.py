@@ -1,4 +1,4 @@
-"""Make docs/images/page.png, the README's picture of the 2016 page. Needs Chromium on PATH."""
+"""Make the README's pictures of two pages. Needs Chromium on PATH, and the public data."""
 
 import shutil
 import sys
@@ -8,22 +8,21 @@ from playwright.sync_api import sync_playwright
 
 import hustings
 
-PICTURE = Path(__file__).parents[1] / "docs" / "images" / "page.png"
-WIDTH = 1120
+FOLDER = Path(__file__).parents[1] / "docs" / "images"
+PICTURES = {"page.png": "us-president-2016", "parliament.png": "de-bundestag-2025"}
+SIZE = {"width": 1120, "height": 1200}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 def main():
     chromium = shutil.which("chromium") or sys.exit("Install Chromium, and put it on PATH.")
-    html = hustings.report.page(hustings.forecast("us-president-2016"), tables={})
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        tab = browser.new_page(viewport={"width": WIDTH, "height": 1400})
-        tab.set_content(html)
-        seats = tab.locator("#seats").bounding_box()
-        top = {"x": 0, "y": 0, "width": WIDTH, "height": seats["y"] + seats["height"] + 24}
-        tab.screenshot(path=PICTURE, clip=top)
-    print(f"Wrote {PICTURE.name}, {PICTURE.stat().st_size // 1000} kB.")
+        for name, election in PICTURES.items():
+            tab = browser.new_page(viewport=SIZE)
+            tab.set_content(hustings.report.page(hustings.forecast(election), tables={}))
+            tab.screenshot(path=FOLDER / name)
+            print(f"Wrote {name}, {(FOLDER / name).stat().st_size // 1000} kB.")
 
 
 if __name__ == "__main__":

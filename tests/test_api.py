@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import hustings
+
 PAGES = sorted((Path(__file__).parents[1] / "docs" / "api").glob("*.md"))
 ENTRY = re.compile(r"^::: (\S+)\n(?: +options:\n +members: (\[[^\]]*\]))?", re.MULTILINE)
 
@@ -57,4 +59,9 @@ def test_a_docstring_gives_arguments_result_and_example(name, thing, owner):
     # A class may show its methods in one example, which builds the object once.
     holders = [thing, *(owner.__mro__ if owner else ())]
     examples = "".join(section(holder, "Examples") for holder in holders)
-    assert re.search(rf">>> .*\b{name.rpartition('.')[2]}\(", examples)
+    assert re.search(rf"(>>>|\.\.\.) .*\b{name.rpartition('.')[2]}\(", examples)
+
+
+@pytest.mark.parametrize("name", hustings.__all__)
+def test_every_export_is_shown(name):
+    assert any(thing is getattr(hustings, name) for _, thing, _ in PUBLIC)

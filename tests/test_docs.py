@@ -104,7 +104,8 @@ def run_command(found, run):
         return found[0]
     printed = (out + err).rstrip()
     if shown.endswith("\n...\n"):  # as many paragraphs as before
-        printed = "\n\n".join(printed.split("\n\n")[: shown.count("\n\n") + 1]) + "\n..."
+        kept = "\n\n".join(printed.split("\n\n")[: shown.count("\n\n") + 1])
+        printed = printed if kept == printed else f"{kept}\n..."
     return f"$ {command}\n{printed}\n"
 
 
