@@ -173,9 +173,15 @@ class Mixture:
 
     @one_thread()
     def draw(self, count: int, *, seed: int, width: int = 0) -> Floats:
-        """`transform` of `mirrored_normals`, at half the work and without keeping the normals.
+        """Joint draws: `transform` of `mirrored_normals`, at half the work and memory.
 
-        Mixtures of different sizes share their normals if given the larger size as `width`.
+        Args:
+            count: How many.
+            seed: The same seed gives the same draws.
+            width: Mixtures of different sizes share their normals if given the larger size here.
+
+        Returns:
+            (count, size), in order of component.
         """
         size, random = self.means.shape[1], np.random.default_rng(seed)
         width = max(width, size)

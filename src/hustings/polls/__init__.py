@@ -74,7 +74,7 @@ instead. A built-in election on its own public polls gives a note, and is not re
 **Parliaments.**
 
 - A party that the election lacks is refused with 5% in most recent national surveys, or 15% in a
-  region's.
+  region's, unless it is a column of independents.
 - `other` is the remaining parties and the file's own "Other", or without that column the rest of
   100. It is missing if the listed parties make up the whole, or if the gap is over 10 points plus
   what the parties' `last` shares leave.
