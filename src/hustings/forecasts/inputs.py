@@ -6,6 +6,7 @@ from typing import Any
 
 from hustings import datasets
 from hustings.elections import NATION, Election, ElectionSource, load_election
+from hustings.elections.nominations import nominated_by
 from hustings.errors import InputError
 from hustings.forecasts.dates import parse_day
 from hustings.forecasts.estimate import DRAWS
@@ -54,6 +55,7 @@ def forecast(
     """
     election = load_election(election)
     day = forecast_day(election, as_of)
+    election = nominated_by(election, day)
     chosen = load_parameters(parameters) if parameters else default_parameters(election, day)
     available = usable(polls_for(election, polls), election, day)
     _refuse_stray_national_polls(election, available)
