@@ -14,7 +14,7 @@ MISFITS = """() => {
     for (const table of [...document.querySelectorAll("table")].filter((t) => t.offsetParent)) {
         const walker = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
         for (let node; (node = walker.nextNode()); ) {
-            for (const word of node.data.matchAll(/[\\p{L}\\d][\\p{L}\\d.,%]*/gu)) {
+            for (const word of node.data.matchAll(/[\\p{L}\\d](?:[\\p{L}\\d.,%]|\\u2013\\d)*/gu)) {
                 range.setStart(node, word.index);
                 range.setEnd(node, word.index + word[0].length);
                 const lines = new Set([...range.getClientRects()].map(({top}) => top));

@@ -7,7 +7,7 @@ import lxml.html
 import numpy as np
 import pandas as pd
 import pytest
-from invented import AS_OF, MAKERS, invented, own_election, ward, with_polls, without_polls
+from invented import AS_OF, MAKERS, crowded, invented, own_election, ward, with_polls, without_polls
 
 import hustings
 from hustings import InputError, wording
@@ -292,3 +292,34 @@ def test_the_catalogue_has_all_the_pages_words(kind):
     left = set(re.findall(r"(?<![A-Za-z])[a-z]+", said))
     names = "the council board seats town race north south east west hill port"
     assert [word for word in left if word not in names] == []
+
+
+def test_search_offers_candidates_only_where_races_have_their_own_and_knows_specials(html_of):
+    assert "Find a race or candidate" in text(html_of("senate"), ".finder")
+    assert "candidate" not in text(html_of("no polls"), ".finder")
+    rows = lxml.html.fromstring(html_of("senate")).cssselect(".findable tbody tr")
+    special = {code for code, race in invented("senate").election.races.items() if race.special}
+    assert special
+    assert {row.get("data-code") for row in rows if "special" in row.get("data-find")} == special
+
+
+def test_a_narrow_range_of_shares_has_two_different_ends():
+    html = page(crowded({"blue": 55, "gold": 40, "green": 0.2}))
+    ranges = re.findall(r"([\d.]+)\u2013([\d.]+)%", text(html, "#result"))
+    assert len(ranges) == 3
+    assert all(float(low) < float(high) for low, high in ranges)
+
+
+def test_a_parliaments_change_names_the_other_parties_that_moved():
+    forecast = invented("parliament")
+    change = forecast.change("2030-09-01", party="red")
+    was, now = (end.outcome.set_index("party")["seats"] for end in (change.before, forecast))
+    most = (now - was).drop("red").abs().idxmax()
+    name = forecast.election.label("national", most)
+    assert f"most for {name} (from {was[most]:.1f} to {now[most]:.1f})" in change.sentences[-1]
+
+
+def test_a_poll_of_the_only_race_is_not_placed_in_the_nation(html_of):
+    said = text(html_of("three-way"), "#campaign")
+    assert "Acme, ended" in said
+    assert "the nation" not in said

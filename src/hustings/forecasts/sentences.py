@@ -130,8 +130,7 @@ def name_poll(election: Election, poll: Mapping[Hashable, Any], say: Words = PLA
         for side, key in (("party", "first"), ("rival", "second"))
         if pd.notna(poll[key])
     ]
-    where = say("story.nation") if race in (NATION, ONLY_RACE) else election.race_name(race)
+    where = say("story.nation") if race == NATION else election.race_name(race)
+    key = "story.only_poll" if race == ONLY_RACE else "story.poll"
     figures = f" ({', '.join(shares)})" if shares else ""
-    return (
-        say("story.poll", pollster=poll["pollster"], race=where, day=say.day(poll["end"])) + figures
-    )
+    return say(key, pollster=poll["pollster"], race=where, day=say.day(poll["end"])) + figures

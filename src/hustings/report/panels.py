@@ -7,7 +7,7 @@ from hustings.charts.content import polls, rankings, trends
 from hustings.charts.content.shapes import Ranking, Timeline
 from hustings.charts.content.standings import Standing, races_of, standings
 from hustings.charts.content.subject import Subject
-from hustings.elections import NATION, Election
+from hustings.elections import NATION
 from hustings.forecasts.sentences import main_race
 from hustings.report.rendering import Context
 
@@ -93,11 +93,12 @@ def nation_matters(subject: Subject) -> bool:
     return len(subject.election.races) > 1 and (is_polled or subject.election.partition)
 
 
-def search_terms(election: Election, code: str) -> str:
+def search_terms(subject: Subject, code: str) -> str:
     """What a reader may call a race, besides its code."""
-    race = election.races[code]
+    race = subject.election.races[code]
     people = [name for each in race.candidates.values() for name in (each.name, each.label)]
-    return " ".join([race.name or "", *race.aliases, *people])
+    special = [subject.say("races.special")] * race.special
+    return " ".join([race.name or "", *race.aliases, *people, *special])
 
 
 def _step(subject: Subject, code: str) -> str:

@@ -13,6 +13,7 @@ from hustings.forecasts.sentences import NOTICED, PLAIN, contender, lead, name_p
 from hustings.language import Words
 
 SHOWN_RACES, SHOWN_FIGURES = 3, 4
+LEAST_SEATS_MOVED = 1
 
 
 def opening(change: Causes, say: Words) -> str:
@@ -48,6 +49,7 @@ def of_headline(change: Causes, say: Words = PLAIN) -> tuple[str, ...]:
         *_causes(change, say, parts, effect),
         *_largest_poll(change, say, polls.assign(change=polls["change"] * scale), effect),
         *_movers(change, say),
+        *_party_movers(change, say),
     )
 
 
@@ -121,3 +123,23 @@ def _movers(change: Causes, say: Words) -> list[str]:
         for row in moved.nlargest(SHOWN_RACES, "size").to_dict("records")
     ]
     return [say("story.movers", races=say.listed(told))] if told and len(races) > 2 else []
+
+
+def _party_movers(change: Causes, say: Words) -> list[str]:
+    """In a parliament, the week's news may be of a party other than the one explained."""
+    election = change.after.election
+    if not election.counting.is_parliament:
+        return []
+    was, now = (end.outcome.set_index("party")["seats"] for end in (change.before, change.after))
+    moved = (now - was).drop(change.party, errors="ignore").abs()
+    told = [
+        say(
+            "story.party_mover",
+            name=contender(election, party),
+            was=say.number(was[party], 1),
+            now=say.number(now[party], 1),
+        )
+        for party in moved[moved >= LEAST_SEATS_MOVED].nlargest(SHOWN_RACES).index
+    ]
+    unit = say.phrase(election.counting.unit)
+    return [say("story.party_movers", unit=unit, parties=say.listed(told))] if told else []
