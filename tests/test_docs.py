@@ -103,8 +103,8 @@ def run_command(found, run):
     if not shown.strip() or doctest.OutputChecker().check_output(shown, out + err, FLAGS):
         return found[0]
     printed = (out + err).rstrip()
-    if shown.endswith("\n...\n"):  # as many paragraphs as before
-        kept = "\n\n".join(printed.split("\n\n")[: shown.count("\n\n") + 1])
+    if shown.endswith("\n...\n"):  # as many paragraphs as before, without the notes
+        kept = "\n\n".join(out.rstrip().split("\n\n")[: shown.count("\n\n") + 1])
         printed = printed if kept == printed else f"{kept}\n..."
     return f"$ {command}\n{printed}\n"
 

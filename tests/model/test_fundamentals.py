@@ -105,6 +105,7 @@ def test_the_races_add_up_to_the_national_expectation():
 
 
 @pytest.mark.parametrize("name", [name for name in builtin_names() if name.startswith("us-")])
+@pytest.mark.slow
 def test_no_two_races_are_negatively_correlated(name):
     election = load_election(name)
     priors = priors_for(election, default_parameters(election, election.date), election.date)

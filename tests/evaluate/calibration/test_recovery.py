@@ -15,6 +15,8 @@ from hustings.evaluate.calibration.national_error import Misses, fit_national_er
 from hustings.evaluate.calibration.past import Past
 from hustings.evaluate.calibration.search import maximise
 
+pytestmark = pytest.mark.slow
+
 START = load_parameters("starting")
 # All far from where the priors are centred.
 TRUTH = {
