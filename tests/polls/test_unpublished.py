@@ -118,3 +118,34 @@ def test_other_ways_to_mark_a_poll_as_not_out(read, rows, mayor, header, out, he
     text = f"pollster,end,Ash,Birch,{header}\nAcme,2022-10-01,50,40,{out}\n"
     text += f"{firm},2022-10-02,41,49,{held}"
     assert rows(read(text, election=mayor), "pollster") == [["Acme"]]
+
+
+@pytest.mark.parametrize(
+    ("header", "out", "held"),
+    [
+        ("Public?", "✓", ""),
+        ("Status", "Released", "Scheduled"),
+        ("Status", "", "Confidential"),
+        ("Desk memo", "https://example.org/EMBARGOED.pdf", "do not publish"),
+        ("Publication", "Gazette", "TBD"),
+        ("Publisher", "Gazette", "TBA"),
+        ("Date released", "10/20/2022", "11/02/2022"),
+    ],
+)
+def test_only_the_poll_that_is_marked_is_held(read, rows, mayor, header, out, held):
+    polls = read(sheet(header, held, out), election=mayor).as_of(DAY)
+    assert rows(polls, "pollster") == [["Acme"]]
+    assert not leaked(polls)
+
+
+def test_the_fieldwork_shows_the_order_of_a_date_of_release(read, rows, mayor):
+    polls = read("pollster,end,released,Ash,Birch\nA,2022-10-03,10/09/2022,44,45", election=mayor)
+    assert rows(polls, "published") == [["2022-10-09"]]
+
+
+def test_a_heading_holds_back_the_rows_below_it(read, rows, mayor):
+    head, polls = "pollster,end,Ash,Birch\n", [f"{firm},2022-10-03,44,45\n" for firm in "ABC"]
+    divided = f"{head}{polls[0]}EMBARGOED,,,\n{polls[1]}Published,,,\n{polls[2]}"
+    assert rows(read(divided, election=mayor), "pollster") == [["A"], ["C"]]
+    titled = f"October (embargoed)\n{head}{polls[1]}"
+    assert rows(read(head + polls[0], titled, election=mayor), "pollster") == [["A"]]

@@ -144,3 +144,41 @@ def test_garbled_rows(read, rows, row, fault):
 def test_names_are_preferred_to_numbers(read, rows, header):
     text = f"state,pollster,{header},date,Biden,Trump\nPA,17,Acme,10/14/20,47,44"
     assert rows(read(text), "pollster") == [["Acme"]]
+
+
+RANGED = ",Acme,Oct 12-14 2022,600,47,44", ",Elm,Oct 13-16 2022,800,45,46"
+
+
+def test_a_result_with_no_size(town, reasons):
+    polls = town([*RANGED, ",May primary,May 3 2022,,30,70"])
+    assert reasons(polls) == {4: "an average or a result, not a poll"}
+    assert len(town([*RANGED, ",Fir,Oct 20 2022,TBC,44,46"])) == 3
+    # Among polls with one date each, it cannot be told from a poll.
+    assert "row 4: used as a poll" in town([*POLLS, ",May primary,May 3 2022,,30,70"]).notes[0]
+
+
+def test_where_polls_have_one_date_it_may_be_election_day(town, reasons):
+    polls = town([*POLLS, ",Fir,Nov 8 2022,900,44,46", ",Night,Nov 8 2022,,40,60"])
+    assert reasons(polls) == {5: "an exit poll, or taken on election day"}
+    assert "row 4: used as a poll that ended on election day" in polls.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "polls"),
+    [("Results Research", 3), ("Exit Strategy LLC", 3), ("Exit poll Oak Inc", 2), ("Results", 2)],
+)
+def test_a_firm_may_be_called_anything(town, name, polls):
+    assert len(town([*POLLS, f",{name},Oct 20 2022,900,44,46"])) == polls
+
+
+def test_a_third_identical_wave_shows_a_tracker(town, rows):
+    waves = [f",Acme,Oct {day}-{day + 2} 2022,1004,45,44" for day in range(1, 6)]
+    assert [end[-1] for (end,) in rows(town(waves), "end")][1:] == ["5", "6", "7"]
+
+
+@pytest.mark.parametrize("short", ["45,43,12", "600,45,12"])
+def test_a_short_row_does_not_shift_its_cells(read, mayor, short):
+    text = "pollster,date,n,Ash,Birch,Undecided\nElm,2022-10-05,700,47,44,9\nAcme,2022-10-03,"
+    with pytest.raises(InputError, match="row 3: a cell seems to be missing"):
+        read(text + short, election=mayor)
+    assert len(read(text + "600,45,43", election=mayor)) == 2

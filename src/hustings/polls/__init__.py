@@ -27,12 +27,15 @@ not an extra cell.
 - Fieldwork dated a year or more before its publication may have the wrong year. A note names the
   rows, and the polls stay, since some publishers' dates are those of data entry. Another note
   counts the polls that came out after election day.
-- A row with no dates of fieldwork goes by its date of publication, with a note. A row with no
-  publication date takes that of another row of its survey. Where at least half of the polls have
-  one, a note names those without that ended within 30 days of the newest.
+- A row with no dates of fieldwork goes by its date of publication, or else by a second column of
+  dates or by its month, with a note. A row with no publication date takes that of another row of
+  its survey. Where at least half of the polls have one, a note names those without that ended
+  within 30 days of the newest.
 - Any header with "confidential" or a form of "embargo" is an embargo. One with a form of "publish"
-  or "release" is the publication date if its cells say when or whether, so a "Publication" that
-  names newspapers is not.
+  or "release" is the publication date if its cells say when or whether. Under a "Publication" that
+  names newspapers, only a cell such as "TBD" holds its poll back. In a column of ticks, a blank
+  does. So do "embargo", "confidential" and "do not publish" in a heading above the row, in the
+  pollster's name, or in any cell of a row that has no date of publication.
 
 **Which rows count.**
 
@@ -41,8 +44,10 @@ not an extra cell.
   four. A `scope` other than national is left out.
 - Results are told by their label, or by a size of 500,000 or more. A smaller count is a result if
   it is ten times the file's median size (and 3,000 or more) and twice its largest poll, is of one
-  day, has no population but "voters", and its label is on no other day.
-- Exit polls are those called so, and those whose fieldwork starts on election day.
+  day, has no population but "voters", and its label is on no other day. Such a row with a blank
+  size is a result too, if every poll has a size and most took several days.
+- Exit polls are those called so, and those whose fieldwork starts on election day. Where every poll
+  has just one date, that is its last day, so one with a size is kept.
 - The office is told by an office column, a race's code or a nominee's name. A poll with none of
   these is left out if its candidates are those of a built-in election for another office, or if its
   table's heading or else the file's name gives another, as `president_az.csv` does in a Senate
@@ -53,7 +58,8 @@ not an extra cell.
   people.
 - For a side with no nominee, a candidate counts until two later polls of the race leave them out,
   the newest by 180 days or more. So does a nominee's only rival, if the row gives its office and no
-  party for them.
+  party for them. Where a table has no poll of a nominee, so does such a rival from before the day
+  on which the nominee was `known`.
 - Several candidates of one party are summed, as in a jungle primary, but not for president, and not
   where both sides are of that party. Independents are never summed.
 - An election with `kind = "primary"` takes the rows of primaries, whose party's voters are then no
@@ -96,6 +102,7 @@ So is a similar name, such as "Acme" and "Globe/Acme Research", if the dates and
 copy with its dates shifted by up to six days also counts once, if pollster, size, population and
 shares are the same and chance cannot explain that: either the two leading shares have decimals, or
 the size is not a multiple of 25 and the firm has not used it for other figures, as a tracker does.
+From the third day on which a file has the same figures, they are a tracker's, and each counts.
 The version used is the first by these tests:
 
 1. nearest the ballot as it stood on the poll's last day;

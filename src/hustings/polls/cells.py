@@ -122,10 +122,26 @@ def is_summary(pollster: str) -> bool:
     return (
         squash(pollster) in listed("summaries", "whole")
         or bool(phrases(words(pollster), anywhere)[0])
-        or not listed("summaries", "first").isdisjoint(found[:1])
+        or not (listed("summaries", "first").isdisjoint(found[:1]) or _is_firm(pollster))
         or "".join(found[-1:]).endswith(tuple(listed("summaries", "endings")))
         or not listed("summaries", "last").isdisjoint(found[-1:])
     )
+
+
+def is_exit_poll(text: str) -> bool:
+    return bool(mentioned(text, "exit_polls")) and not _is_firm(text)
+
+
+def _is_firm(name: str) -> bool:
+    """Whether a name is a company's, whatever its first word.
+
+    >>> _is_firm("Results Research"), _is_firm("Exit poll by Acme Research")
+    (True, False)
+    """
+    formal, rest = listed("pollsters", "formal"), words(name)[1:]
+    if not rest or {"poll", "polls", "polling", "survey"}.intersection(rest):
+        return False
+    return rest[-1] in formal or listed("pollsters", "common").issuperset(rest)
 
 
 def split_pollster(text: str) -> tuple[str, str]:
@@ -142,6 +158,10 @@ def split_pollster(text: str) -> tuple[str, str]:
 
 def is_true(text: str) -> bool:
     return squash(text) in ("true", "t", "yes", "y", "1")
+
+
+def is_ticked(text: str) -> bool:
+    return is_true(text) or text.casefold().rstrip("\ufe0f") in ("x", "✓", "✔", "☑", "✅")
 
 
 def whole_number(text: str) -> int:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hustings.elections import NATION, Election
 from hustings.elections.countries import is_general_election_day
 from hustings.errors import InputError
+from hustings.polls.answers import NO_SHARES
 from hustings.polls.ballot import CONGRESS, Ballot
 from hustings.polls.cells import CellError, is_missing, is_true, whole_number
 from hustings.polls.fieldwork import DateReader, Fieldwork
@@ -33,6 +34,8 @@ from hustings.tables.numbers import is_blank
 
 # Files are sometimes a day or two out about election day.
 ELECTION_DAY_SLACK = 3
+# Races head blocks of rows if this part of those written have a blank below them.
+MOST_BLOCKS = 0.9
 ANOTHER_YEAR = "another election year"
 ANOTHER_RACE = "another race"
 OTHER_SCOPE = "a regional or European election"
@@ -252,16 +255,20 @@ def _races(
 
 def _check_blanks(table: PollTable, cells: Column, national: Mask) -> None:
     """A blank race is the nation, unless the table shows that it means something else."""
-    rows = ~table.left_out
-    blank = cells.map(lambda text: not text, bool) & rows
+    rows, empty = ~table.left_out, cells.map(lambda text: not text, bool)
+    blank = empty & rows
     if not blank.any():
         return
-    named = cells.codes[rows & ~blank]
-    heads = blank[rows][1:] & ~blank[rows][:-1]
-    dittos = not blank[rows][0] and heads.sum() >= 2 and len(set(named.tolist())) == len(named)
     spelled = national & ~cells.map(is_blank, bool) & rows
-    if dittos or (spelled.sum() > blank.sum() and not table.has("seat")):
+    # A block's first row may be one that is left out.
+    polls = table.reasons != NO_SHARES
+    gaps, named = empty[polls], cells.codes[polls & ~empty]
+    blocks, once_each = (gaps[1:] & ~gaps[:-1]).sum(), len(set(named.tolist())) == len(named)
+    like_dittos = not gaps[0] and (once_each or blocks >= MOST_BLOCKS * len(named))
+    if (like_dittos and gaps.sum() > 1) or (spelled.sum() > blank.sum() and not table.has("seat")):
         table.fault(blank, lambda _: f"no race: fill it in ({NATION} for a national poll)")
+    elif like_dittos:
+        table.note_rows(blank, "read as a national poll, as its race is blank. If not, fill it in.")
 
 
 def leave_out_untimely(table: PollTable, election: Election, field: Fieldwork) -> None:

@@ -78,6 +78,10 @@ def read_span(text: str, day_first: bool) -> Span | None:
         return None
 
 
+def is_date(text: str) -> bool:
+    return bool(read_span(text, True) or read_span(text, False))
+
+
 def _in_english(word: re.Match[str]) -> str:
     return word[0] if word[0] in ENGLISH else _other_months().get(squash(word[0]), word[0])
 
@@ -217,7 +221,8 @@ def _completed(first: Day, last: Day) -> Span:
         first.year or (last.year and last.year - turn),
         last.year or (first.year and first.year + turn),
     )
-    last_day = last.day or calendar.monthrange(years[1] or LEAP_YEAR, months[1])[1]
+    # A February with no year must fit whichever year it is given later.
+    last_day = last.day or calendar.monthrange(years[1] or LEAP_YEAR + 1, months[1])[1]
     return Day(years[0], months[0], first.day or 1), Day(years[1], months[1], last_day)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hustings.errors import InputError
 from hustings.polls import years
 from hustings.polls.cells import is_missing, whole_number
-from hustings.polls.dates import length, parse_span, read_span, without_time
+from hustings.polls.dates import is_date, length, parse_span, read_span, without_time
 from hustings.polls.poll_table import Mask, PollTable, as_column, distinct
 from hustings.polls.years import Ints, infer_years
 from hustings.tables import Column
@@ -50,9 +50,11 @@ class DateReader:
         self.published, self.election = cells["published"], cells["election_date"]
         # Rows with no fieldwork dates at all go by the next best.
         self.undated = ~(self.first.map(bool, bool) | self.last.map(bool, bool))
-        for spare in (self.published, cells["dates"]) if self.undated.any() else ():
-            blank = self.undated & ~self.last.map(bool, bool) & spare.map(_is_date, bool)
-            self.last = as_column(np.where(blank, spare.map(str), self.last.map(str)))
+        spares = [self.published, *table.columns("dates"), month.rewrite(years.month_name)]
+        spares = spares if self.undated.any() else []
+        for spare in spares:
+            blank = self.undated & ~self.last.map(bool, bool) & spare.map(is_date, bool)
+            self.last = as_column(np.where(blank, spare.map(_bare), self.last.map(str)))
         self.year_first = self._starts_with_year(day_first)
         if self.year_first:
             self.first, self.last, self.published, self.election = (
@@ -64,7 +66,7 @@ class DateReader:
         if day_first is None:
             self.day_first = self._shown_by([self.first, self.last])
         if self.day_first is None:
-            self.day_first = self._shown_by([self.published, self.election])
+            self.day_first = self._shown_by([self.published, self.election, *spares[1:]])
         if self.day_first is None:
             self.day_first = self._shown_by_ranges()
 
@@ -189,12 +191,20 @@ class DateReader:
         order = self._order_of(cells)
         orders = (False, True) if order is None else (order,)
         cells = cells.rewrite(lambda text: text * any(read_span(text, each) for each in orders))
-        parts = self._parts(cells, order)[:, 1].astype(np.int64)
+        if order is None and any(cells.texts):
+            # Publication follows the fieldwork, which may leave only one order.
+            fits = [each for each in orders if not (self._after(cells, each, end) < end).any()]
+            order = fits[0] if len(fits) == 1 else None
+        days = self._after(cells, order, end)
+        return np.where(by_day, np.where(same < end, following, same), days)
+
+    def _after(self, cells: Column, day_first: bool | None, end: Days) -> Days:
+        parts = self._parts(cells, day_first)[:, 1].astype(np.int64)
         year, month = np.divmod(end.astype("datetime64[M]").astype(np.int64), 12)
         # Without a year, a day long before the end of the fieldwork is in the next one.
         implied = np.where(np.isnat(end), 0, year + 1970 + (month + 1 - parts[:, 1] > 6))
         parts[:, 0] = np.where(parts[:, 0] == 0, implied, parts[:, 0])
-        return np.where(by_day, np.where(same < end, following, same), self._days(parts))
+        return self._days(parts)
 
     def read(self, blocks: Ints, latest: dt.date, any_contest: bool) -> Fieldwork:
         """Each row's dates. Those with no year fall by `latest`; see `infer_years` for `blocks`."""
@@ -248,7 +258,7 @@ class DateReader:
             end[bare, 0] = np.where(
                 given[bare], given[bare], self._years(end, bare, blocks, latest)
             )
-            end[:, 0] += bare & turn & (stated > 0) & _nearer_a_year_on(end, turn)
+            end[:, 0] += bare & turn & (given > 0) & _nearer_a_year_on(end, turn)
         start[:, 0] = np.where(start[:, 0] == 0, end[:, 0] - turn, start[:, 0])
         inferred: Mask = bare & ((stated == 0) | turn)
         return inferred
@@ -306,10 +316,6 @@ def _calendar(parts: Ints) -> Days:
     months = ((parts[:, 0] - 1970) * 12 + parts[:, 1] - 1).astype("datetime64[M]")
     days: Days = months.astype("datetime64[D]") + (parts[:, 2] - 1).astype("timedelta64[D]")
     return days
-
-
-def _is_date(text: str) -> bool:
-    return bool(read_span(text, True) or read_span(text, False))
 
 
 def _bare(text: str) -> str:

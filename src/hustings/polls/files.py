@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hustings.elections import NATION, Election, find_race, load_election
+from hustings.elections import NATION, Election, builtin_names, find_race, load_election
 from hustings.errors import InputError, did_you_mean
 from hustings.polls import conflicts, storage
 from hustings.polls.ballot import Ballot
@@ -32,6 +32,7 @@ from hustings.wording import count
 
 MOST_FAULTS_SHOWN = 100
 MOST_NAMES_SHOWN = 30
+MOST_RACES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -318,9 +319,22 @@ def why_empty(polls: Polls, election: Election, gathered: Gathered) -> str:
     reasons = "; ".join(f"{reason} ({count(rows, 'row')})" for rows, reason in account)
     why = f"Left out: {reasons}." if reasons else "There are no rows below the header."
     hints = "".join(f" {note}" for note in polls.notes[:3] if "no usable poll" not in note)
+    advice = "Check that the file and the election belong together."
     if "nominee" in reasons and all(election.candidate(NATION, side) for side in polls.parties):
         why += (
             f" The nominees are {' and '.join(election.label(NATION, s) for s in polls.parties)}."
+        )
+    elif races := _races_of_others(polls, election):
+        for race in races[:MOST_RACES_SHOWN]:
+            names = ", ".join(election.label(race, side) for side in election.ballot(race))
+            why += f" The ballot in {election.race_name(race)} has {names}."
+        advice += (
+            " If the polls have the right candidates, name them in a table of race, party, "
+            "name and (for an independent) caucus, "
+            f"run `hustings init --extends {election.name} --nominees TABLE`, and use the "
+            "file that it writes."
+            if election.name in builtin_names()
+            else " If the polls have the right candidates, name them in the election file."
         )
     found = [name[:40] for name, _ in gathered.unmatched.most_common() if name]
     if found:
@@ -330,7 +344,10 @@ def why_empty(polls: Polls, election: Election, gathered: Gathered) -> str:
     if len(elsewhere):
         why += f" The candidates are those of {elsewhere.iloc[0]}."
     files = " or ".join(dict.fromkeys(gathered.names))
-    return (
-        f"No usable poll of {polls.election} is in {files}. {why}{hints} "
-        "Check that the file and the election belong together."
-    )
+    return f"No usable poll of {polls.election} is in {files}. {why}{hints} {advice}"
+
+
+def _races_of_others(polls: Polls, election: Election) -> list[str]:
+    """The races whose polls were left out for naming other candidates."""
+    races = polls.ledger["race"][polls.ledger["reason"] == storage.NO_MATCHUP].dropna().unique()
+    return [race for race in races if race in election.races]

@@ -1,10 +1,14 @@
 """Matching all of a table's answers against the ballot."""
 
+import datetime as dt
+
 import numpy as np
 from numpy.typing import NDArray
 
+from hustings.elections.schema import Candidate
 from hustings.errors import InputError
 from hustings.polls.ballot import Answer, Ballot, Standing
+from hustings.polls.fieldwork import Days
 from hustings.polls.people import given_names, is_namesake, person, same_person
 from hustings.polls.poll_table import PollTable, as_column, distinct
 from hustings.tables import Column
@@ -47,10 +51,16 @@ def match_answers(
 
 
 def lone_rivals(
-    ballot: Ballot, race: NDArray[np.object_], question: Index, standing: Index, side: Index
+    ballot: Ballot,
+    race: NDArray[np.object_],
+    question: Index,
+    standing: Index,
+    side: Index,
+    end: Days,
 ) -> Index:
     """For each question that pits one nominee against one other person, the side that lacks one.
 
+    A side also lacks one until its nominee is `known`, unless the table has a poll of them.
     It is -1 for every other question.
     """
     nominee = standing == Standing.NOMINEE.value
@@ -62,10 +72,19 @@ def lone_rivals(
     duels = {code: ballot.standing_in(code) for code in ballot.election.races}
     duels = {code: sides for code, sides in duels.items() if len(sides) == 2}
     for index in {side for sides in duels.values() for side in sides}:
-        unsettled = [c for c in duels if index in duels[c] and not ballot.candidate(c, index)]
-        open_race = as_column(race).map(set(unsettled).__contains__, bool)
+        polled = set(race[question[nominee & (side == index)]])
+        settled = {
+            code: _settled_on(ballot.candidate(code, index), polled=code in polled)
+            for code in duels
+            if index in duels[code]
+        }
+        open_race = end < as_column(race).map(settled.get, "datetime64[D]")
         lacking[open_race & (named == 2) & (nominees == 1) & (taken != index)] = index
     return lacking
+
+
+def _settled_on(candidate: Candidate | None, *, polled: bool) -> dt.date | None:
+    return dt.date.max if candidate is None else None if polled else candidate.known
 
 
 def _match(

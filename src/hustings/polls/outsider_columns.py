@@ -22,6 +22,8 @@ ROWS_SAMPLED = 600
 LONGEST_NAME = 8
 # Rounding adds a few points to a long row, and some rows are mistyped.
 MOST_IN_ALL, MOST_ROWS_OVER = 1.04, 0.1
+# No alliance counted twice adds this much.
+FAR_OVER = 0.6
 
 
 def outsider_columns(
@@ -139,9 +141,10 @@ def _fitting(given: list[Floats], maybe: dict[int, Floats], seats: int) -> list[
 
     def is_over(index: int) -> bool:
         listed_in = columns[index] > 0
-        over = misfit(total[listed_in]) > MOST_IN_ALL - 1
+        excess = misfit(total[listed_in])
         # A party that a few rows also count in an alliance is still a party.
-        return bool(over.sum() > max(listed_in.sum() / 2, MOST_ROWS_OVER * len(total)))
+        often = (excess > MOST_IN_ALL - 1).sum() > max(len(excess) / 2, MOST_ROWS_OVER * len(total))
+        return bool(often or (excess > FAR_OVER).sum() > len(excess) / 2)
 
     # A column of fractions among percentages is a figure of another kind.
     for index in [

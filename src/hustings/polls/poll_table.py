@@ -73,6 +73,12 @@ class PollTable:
             self._verbatim[index] = self._read(index)
         return [self._verbatim[index] for index in indexes] or [self.at(None)]
 
+    def narrow(self) -> Mask:
+        """The rows that were typed with fewer cells than the header."""
+        if (widths := self.grid.widths) is None:
+            return np.zeros(len(self), dtype=bool)
+        return np.asarray(widths[self.positions] < widths[self.layout.top - 1])
+
     def titles(self) -> Iterator[str]:
         """The titles and headings above the table, nearest first."""
         for position in reversed(range(max(self.layout.top - TITLE_ROWS, 0), self.layout.top)):

@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from hustings.polls.cells import is_true
+from hustings.polls.answers import NO_SHARES
+from hustings.polls.cells import is_ticked
 from hustings.polls.fieldwork import DateReader, Days, Fieldwork
 from hustings.polls.matchups import some
 from hustings.polls.poll_table import Mask, PollTable
+from hustings.tables import Column
 from hustings.tables.headers import squash
 from hustings.tables.numbers import is_blank
 from hustings.wording import day
@@ -17,17 +19,21 @@ NOT_YET = "not yet published"
 # The publication date of a poll that is held back with no day set.
 NEVER = np.datetime64("9999-12-31")
 YEAR = np.timedelta64(365, "D")
+MOST_HEADINGS = 5000
 RECENT = pd.Timedelta(days=30)
 EMBARGOED = re.compile(
     r"embargo(?!.{0,20}(lifted|ended|over))|unpublished|confidential"
     r"|(do not|don.t|not for) (publi|releas)",
     re.I,
 )
+LINK = re.compile(r"https?://\S*")
 OUT = re.compile(r"publi(shed|c)|released|live|out\b", re.I)
 HELD = re.compile(
-    r"embargo|\b(un|not (yet )?)(publi|releas)|\b(draft|hold|held|pending|scheduled|tb[acd])\b",
+    EMBARGOED.pattern
+    + r"|\b(un|not (yet )?)(publi|releas)|\b(draft|hold|held|pending|scheduled|tb[acd])\b",
     re.I,
 )
+OUTLET_HEADERS = ("publication", "publisher", "publishedin", "publishedby")
 
 
 def publication_days(table: PollTable, dates: DateReader, field: Fieldwork) -> Days:
@@ -37,20 +43,20 @@ def publication_days(table: PollTable, dates: DateReader, field: Fieldwork) -> D
     neither blank nor a possible date holds its poll back.
     """
     published = np.full(len(table), np.datetime64("NaT", "D"))
-    held = _held_by_status(table)
+    held = _held_by_status(table) | _held_by_heading(table)
     early = np.zeros(len(table), dtype=bool)
-    columns = [(cells, _is_yes) for cells in table.columns("published")[:1]]
-    for cells, is_clear in columns + [(cells, _is_no) for cells in table.columns("embargo")]:
-        days = dates.later_days(cells, field.end)
-        held |= np.isnat(days) & ~cells.map(_is_empty, bool) & ~cells.map(is_clear, bool)
-        ticked = cells.map(_is_yes, bool)
-        # Where the polls that are out are ticked, a blank is a no.
-        held |= ~ticked & (is_clear is _is_yes and ticked.any() and np.isnat(days).all())
+    for index in table.layout.roles.get("published", [])[:1] + table.layout.roles.get(
+        "embargo", []
+    ):
+        days = dates.later_days(table.at(index), field.end)
+        held |= np.isnat(days) & _held_by_word(table, index, undated=bool(np.isnat(days).all()))
         early |= days < field.start
         published = np.fmax(published, days)
-    for index in table.layout.roles.get("notes", ()):
-        remarks = table.grid.column(index, table.positions)
-        held |= np.isnat(published) & remarks.map(lambda text: bool(EMBARGOED.search(text)), bool)
+    # A remark may be in any column. Once a date is given, it is about the past.
+    for index in range(len(table.layout.headers)) if np.isnat(published).any() else ():
+        if index not in table.layout.roles.get("embargo", ()):
+            remarks = table.grid.column(index, table.positions)
+            held |= np.isnat(published) & _says(remarks, EMBARGOED)
     table.note_rows(
         held & ~table.left_out,
         "left out as not yet published. Give the date of publication once there is one.",
@@ -63,18 +69,47 @@ def publication_days(table: PollTable, dates: DateReader, field: Fieldwork) -> D
     return np.where(held | early, NEVER, np.maximum(published, field.end))
 
 
+def _says(cells: Column, pattern: re.Pattern[str]) -> Mask:
+    """Not in a link: a release keeps the name of its file once it is out."""
+    return cells.map(lambda text: bool(pattern.search(LINK.sub("", text))), bool)
+
+
+def _held_by_word(table: PollTable, index: int, *, undated: bool) -> Mask:
+    """What the cells that are not dates mean, in a column of publication or of embargo."""
+    cells = table.at(index)
+    filled, ticked = ~cells.map(_is_empty, bool), cells.map(is_ticked, bool)
+    held: Mask = filled & ~ticked
+    if index in table.layout.roles.get("embargo", ()):
+        held = filled & ~cells.map(_is_no, bool)
+    elif undated and squash(table.layout.headers[index]) in OUTLET_HEADERS and not ticked.any():
+        held &= _says(cells, HELD) | cells.map(
+            lambda text: _is_no(text) or not text[:1].isupper(), bool
+        )
+    elif undated and ticked.any():
+        held = ~ticked  # Where the polls that are out are ticked, a blank is a no.
+    return held
+
+
 def _held_by_status(table: PollTable) -> Mask:
-    """By a status, or by a mark in the pollster's name or above the table."""
+    """By a status, or by a mark in the pollster's name."""
     status = table.column("status")
-    held: Mask = status.map(lambda text: bool(HELD.search(text)), bool)
+    held = _says(status, HELD)
     out = status.map(lambda text: bool(OUT.match(text)), bool) & ~held
     held |= out.any() & ~out & ~status.map(_is_empty, bool)
-    held |= table.column("pollster").map(lambda text: bool(EMBARGOED.search(text)), bool)
-    return held | any(EMBARGOED.match(title) for title in table.titles())
+    return held | _says(table.column("pollster"), EMBARGOED)
 
 
-def _is_yes(text: str) -> bool:
-    return is_true(text) or text.casefold() in ("x", "✓", "✔", "☑", "✅")
+def _held_by_heading(table: PollTable) -> Mask:
+    """By a mark above the table, or in a row of its own, which holds for the rows below it."""
+    whole = any(EMBARGOED.search(title) for title in table.titles())
+    marks = np.full(len(table), np.nan)
+    for at in np.flatnonzero(table.reasons == NO_SHARES)[:MOST_HEADINGS].tolist():
+        if len(texts := set(table.grid.row(int(table.positions[at]))) - {""}) == 1:
+            text = texts.pop()
+            # "Published" ends it; any other row of text, such as a state's name, does not.
+            marks[at] = 1 if EMBARGOED.search(text) else 0 if OUT.match(text) else np.nan
+    held: Mask = pd.Series(marks).ffill().fillna(int(whole)).to_numpy() > 0
+    return held
 
 
 def _is_empty(text: str) -> bool:

@@ -20,6 +20,7 @@ from hustings.polls.answers import (
 from hustings.polls.ballot import CONGRESS, Ballot, Standing
 from hustings.polls.cells import is_missing
 from hustings.polls.contests import Contests
+from hustings.polls.fieldwork import Days
 from hustings.polls.matching import lone_rivals, match_answers
 from hustings.polls.matchups import VERSUS
 from hustings.polls.outsiders import outsider_key
@@ -30,6 +31,7 @@ from hustings.tables import Column
 
 # Rounding can add half a point for each answer.
 ROUNDING = 0.005
+LEAST_OF_USUAL = 0.75
 
 
 class Questions(NamedTuple):
@@ -61,7 +63,12 @@ class _Tally:
     """A table's answers, matched against the ballot, and their sums by question."""
 
     def __init__(
-        self, table: PollTable, ballot: Ballot, contests: Contests, survey: Sequence[NDArray[Any]]
+        self,
+        table: PollTable,
+        ballot: Ballot,
+        contests: Contests,
+        survey: Sequence[NDArray[Any]],
+        end: Days,
     ) -> None:
         self.answers = answers = read_answers(table, ballot.of_lists)
         self.shares = as_fractions(answers)
@@ -83,11 +90,20 @@ class _Tally:
         self.has_party = ~answers.party.map(is_missing, bool)
         self.has_party |= answers.label.map(lambda label: bool(ballot.split(label)[1]), bool)
         # In a poll said to be of this office, a nominee's only rival needs no party.
-        lacking = lone_rivals(ballot, self.race, self.question, self.standing, self.side)
+        lacking = lone_rivals(
+            ballot, self.race, self.question, self.standing, self.side, end[self.leader]
+        )
         rival = (lacking >= 0)[self.question] & (contests.office != "")[answers.row]
         rival &= self.are(Standing.OUTSIDER) & ~self.has_party & (not ballot.whole_field)
         self.standing = np.where(rival, Standing.HOPEFUL.value, self.standing)
         self.side = np.where(rival, lacking[self.question], self.side)
+        for at in np.flatnonzero(rival).tolist():
+            race = self.race[self.question[at]]
+            if nominee := ballot.candidate(race, self.side[at]):
+                table.note(
+                    f"it has no poll of {nominee.name} in {race}, so polls of others from before "
+                    "the nomination stand in."
+                )
 
     def are(self, *kinds: Standing) -> Mask:
         return np.isin(self.standing, [kind.value for kind in kinds]) & self.counted
@@ -110,13 +126,13 @@ class _Tally:
 
 
 def read_questions(
-    table: PollTable, ballot: Ballot, contests: Contests, survey: Sequence[NDArray[Any]]
+    table: PollTable, ballot: Ballot, contests: Contests, survey: Sequence[NDArray[Any]], end: Days
 ) -> Questions:
     """Group the shares into questions, and leave out those that lack two of the parties.
 
     In a long table, a question's rows agree in all of `survey`.
     """
-    tally = _Tally(table, ballot, contests, survey)
+    tally = _Tally(table, ballot, contests, survey, end)
     of_row, question, labels = tally.of_row, tally.question, tally.answers.label
     jungle = contests.jungle[tally.leader]
     nominees = tally.by_party(tally.are(Standing.NOMINEE))
@@ -266,6 +282,13 @@ def _check(
         (np.where(is_duel & (not ballot.whole_field), parties, named) <= 0.02)[of_row],
         lambda at: f"shares too small: {written(at)}, as the rest of the file is in percent",
     )
+    # Where a share was not typed, the next cell, such as the undecided, has taken its place.
+    narrow = table.narrow()
+    if len(full := named[of_row][~(narrow | table.left_out | table.faulty)]):
+        table.fault(
+            narrow & (named[of_row] < LEAST_OF_USUAL * np.fmin.reduce(full)),
+            lambda at: f"a cell seems to be missing: the shares would be {written(at)}",
+        )
     table.fault(
         (is_duel & (shares == 0).any(axis=1))[of_row],
         lambda at: f"a side has nothing: {written(at)}",

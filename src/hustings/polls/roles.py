@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hustings.polls.cells import is_true, parse_population
-from hustings.polls.dates import read_span
+from hustings.polls.cells import is_ticked, parse_population
+from hustings.polls.dates import is_date, read_span
 from hustings.polls.races import parse_place
 from hustings.polls.share_columns import first_cells, header_words, holds_names
 from hustings.polls.vocabulary import VOCABULARY, clean, meanings, mentioned, role_of
@@ -65,6 +65,10 @@ def find_roles(grid: Grid, top: int, headers: list[str], free: list[int]) -> dic
     firms = roles.get("pollster", [])
     if firms[1:] and _most(first_cells(grid, firms[0], top), re.compile(r"\S*\d\S*").fullmatch):
         firms.sort(key=lambda index: not holds_names(grid, index, top))
+    # A sheet may keep a sortable date, with no header, beside the fieldwork as it was written.
+    for beside in [index + 1 for index in roles.get("dates", [])[:1]]:
+        if headers[beside : beside + 1] == [""] and _most(first_cells(grid, beside, top), is_date):
+            roles["dates"].append(beside)
     dates = [index for role in DATE_ROLES for index in roles.get(role, ())]
     if dates and "year" not in roles and "start_year" not in roles:
         spare = sorted(set(free).difference(*roles.values()))
@@ -113,9 +117,6 @@ def _says_when(grid: Grid, index: int, top: int) -> bool:
     if any(re.fullmatch(r"[0-9]{1,2}([.,][0-9]+)? ?%?", cell) for cell in cells):
         return False  # Shares "as published".
     return any(
-        squash(cell) in ("tbd", "tba", "tbc", "no", "false", "x", "✓", "✔")
-        or is_true(cell)
-        or read_span(cell, True)
-        or read_span(cell, False)
+        squash(cell) in ("tbd", "tba", "tbc", "no", "false") or is_ticked(cell) or is_date(cell)
         for cell in cells
     )

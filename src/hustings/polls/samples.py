@@ -12,9 +12,10 @@ from hustings.polls import cells
 from hustings.polls.fieldwork import Fieldwork
 from hustings.polls.poll_table import Mask, PollTable
 from hustings.polls.share_columns import first_cells
-from hustings.polls.vocabulary import listed, mentioned, role_of
+from hustings.polls.vocabulary import listed, role_of
 from hustings.tables import Column
 from hustings.tables.headers import words
+from hustings.tables.numbers import is_blank
 from hustings.wording import count
 
 NOT_A_POLL = "an average or a result, not a poll"
@@ -24,6 +25,7 @@ FEWEST_PEOPLE, MOST_PEOPLE = 20, 500_000
 # Fewer is what is left of a number that was split at its comma.
 FEWEST_POSSIBLE = 10
 TIMES_USUAL_SIZE, TIMES_LARGEST_POLL = 10, 2
+FEW_SIZELESS = 0.25
 USUAL_SIZE = re.compile(r"([2-9][0-9]{2}|[1-9],?[0-9]{3})( ?\(?[A-Za-z]{1,2}\)?)?")
 
 
@@ -72,12 +74,10 @@ def sample_sizes(
                 f"the sample sizes fill the range from {values[0]:,.0f} to {values[-1]:,.0f} like "
                 "codes, not counts of people, so they are treated as missing."
             )
-    if table.grid.widths is not None:
-        narrow = table.grid.widths[table.positions] < table.grid.widths[table.layout.top - 1]
-        table.fault(
-            narrow & (n <= 100),
-            lambda at: f"a cell seems to be missing: the sample size would be {n[at]:g}",
-        )
+    table.fault(
+        table.narrow() & (n <= 100),
+        lambda at: f"a cell seems to be missing: the sample size would be {n[at]:g}",
+    )
     table.fault(n < FEWEST_POSSIBLE, lambda at: f"impossible sample size: {n[at]:g}")
     return n
 
@@ -111,31 +111,56 @@ def leave_out_votes(
     """Leave out results and exit polls, whatever they are called.
 
     A small place's result is no larger than some polls. But it dwarfs the polls beside it, is of
-    one day, has no screen of voters, and its label appears on no other day.
+    one day, has no screen of voters, and its label appears on no other day. Such a row with no size
+    at all is also a result, if every poll has a size and most took several days.
     """
     one_day = field.start == field.end
     result = n >= MOST_PEOPLE
-    if len(sizes := n[~np.isnan(n) & ~table.left_out]) and not table.layout.own:
+    alone = pd.Series(field.end).groupby(names.codes).transform("nunique").to_numpy() == 1
+    like_vote = alone & one_day & np.isin(population, ("", "v")) & (not table.layout.own)
+    if len(sizes := n[~np.isnan(n) & ~table.left_out]):
         large = n >= TIMES_USUAL_SIZE * max(np.quantile(sizes, 0.5, method="lower"), 300)
-        alone = pd.Series(field.end).groupby(names.codes).transform("nunique").to_numpy() == 1
-        suspect = large & alone & one_day & np.isin(population, ("", "v"))
-        polls = np.flatnonzero(~(suspect | result | table.left_out | np.isnan(n)))
+        polls = np.flatnonzero(~((large & like_vote) | result | table.left_out | np.isnan(n)))
         if len(polls) > 1:
-            result |= suspect & (n >= TIMES_LARGEST_POLL * n[polls].max())
+            result |= large & like_vote & (n >= TIMES_LARGEST_POLL * n[polls].max())
     table.note_rows(
         result & ~table.left_out,
         "left out, as the size is that of a count of votes. For a poll, check the size and give "
         "its first and last day.",
     )
     table.leave_out(result, NOT_A_POLL)
+    for column in (names, table.column("mode"), table.column("population")):
+        table.leave_out(column.map(cells.is_exit_poll, bool), EXIT_POLL)
     if voting_days is None:
         on_the_day = one_day & np.isin(field.end, field.end[(n >= MOST_PEOPLE) & one_day])
     else:
         on_the_day = field.start == voting_days
+        # Where every poll has one date, that is its last day, and it may have begun earlier.
+        ended = on_the_day & ~np.isnan(n) & field.one_day[~table.left_out].all()
+        table.note_rows(
+            ended & ~table.left_out,
+            "used as a poll that ended on election day. If it is an exit poll, remove it.",
+        )
+        on_the_day &= ~ended
         table.note_rows(
             on_the_day & field.one_day & ~table.left_out,
             "left out, as its one date is election day. If it began earlier, give its first day.",
         )
-    for column in (names, table.column("mode"), table.column("population")):
-        on_the_day |= column.map(lambda text: bool(mentioned(text, "exit_polls")), bool)
     table.leave_out(on_the_day, EXIT_POLL)
+    _check_sizeless(table, like_vote, np.isnan(n), one_day)
+
+
+def _check_sizeless(table: PollTable, like_vote: Mask, sizeless: Mask, one_day: Mask) -> None:
+    suspect = like_vote & sizeless & table.column("n").map(is_blank, bool) & ~table.left_out
+    polls = ~(suspect | table.left_out)
+    if polls.sum() < 2:
+        return
+    lacking, ranged = sizeless[polls].mean(), one_day[polls].mean() < 0.5
+    if ranged and not lacking:
+        table.note_rows(
+            suspect,
+            "left out as a result, having one day and no size. For a poll, give its size, or TBC.",
+        )
+        table.leave_out(suspect, NOT_A_POLL)
+    elif lacking <= FEW_SIZELESS:
+        table.note_rows(suspect, "used as a poll, though it has no size. Remove any result.")

@@ -78,9 +78,13 @@ def find_share_columns(
     if numbered := _numbered(headers, free):
         return numbered
     labels = {index: label for index in free if (label := label_of(ballot, headers[index]))}
-    if ballot.of_lists:
-        # A party's name may head a second question further right, but never the same one twice.
-        labels = {at: label for at, label in labels.items() if headers.index(headers[at]) == at}
+    # A name may head a second question further right: any party's, or one after "Question".
+    labels = {
+        at: label
+        for at, label in labels.items()
+        for between in [headers[headers.index(headers[at]) : at]]
+        if not (between and (ballot.of_lists or "question" in map(squash, between)))
+    }
     raw = [at for at in labels if listed("shares", "raw") & set(header_words(headers[at]))]
     if len(raw) > 1:
         labels = {index: labels[index] for index in raw}

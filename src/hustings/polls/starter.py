@@ -54,6 +54,13 @@ def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[
     )
     gathered = gather(source, Ballot(blank, whole_field=True), options)
     store = gathered.store
+    if store.versions["primary"].mean() > 0.5:
+        raise InputError(
+            f"The polls in {' and '.join(gathered.names)} are of primaries, and each party and "
+            "state has its own. To see one, run `hustings average FILE NAME NAME --race STATE`. "
+            'To forecast one, run `hustings init` without --from, set kind = "primary", and name '
+            "its candidates and its race."
+        )
     runoffs = (store.versions["round"] == RUNOFF).to_numpy()
     two_rounds = bool(runoffs.any() and not runoffs.all())
     polls = gathered.polls(store.take((~runoffs).nonzero()[0]) if two_rounds else store)

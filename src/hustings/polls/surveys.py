@@ -168,7 +168,7 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
     blocks: list[tuple[Callable[[Version, Version], int], Index, Index | None]] = [
         (_same_firm_and_day, group_codes(race, firm, end), None),
         (_under_another_name, group_codes(race, end, figures), firm),
-        (_shifted, _fingerprints(race, firm, end, n, population, first, second), None),
+        (_shifted, _fingerprints(race, firm, source, end, n, population, first, second), None),
     ]
     if source.any():
         blocks += [
@@ -200,11 +200,14 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
     return founder[copies]
 
 
-def _fingerprints(race: Index, firm: Index, end: Index, *figures: NDArray[Any]) -> Index:
+def _fingerprints(
+    race: Index, firm: Index, source: Index, end: Index, *figures: NDArray[Any]
+) -> Index:
     """A number shared by the versions that are too alike for chance, whatever their dates.
 
     `figures` are the size, the population and the shares. A tracker gives the same size day after
     day, so a size shows nothing once its firm has used it for other figures on another day.
+    Nor is a row a copy once its file has had the same figures on two other days.
     """
     n, _, *shares = figures
     sizes, results = group_codes(firm, n), group_codes(*shares)
@@ -212,6 +215,10 @@ def _fingerprints(race: Index, firm: Index, end: Index, *figures: NDArray[Any]) 
     reused = pd.Series((results != results[first_use]) & (end != end[first_use]))
     telling = (n % 25 != 0) & ~reused.groupby(sizes).cummax().to_numpy()
     telling |= (n > 0) & np.all([np.round(share * 1000) % 5 != 0 for share in shares], axis=0)
+    alike = group_codes(race, firm, source, *figures)
+    telling &= (
+        pd.Series(group_codes(alike, end)).groupby(alike).rank(method="dense").to_numpy() <= 2
+    )
     return group_codes(race, firm, *figures, np.where(telling, -1, np.arange(len(n))))
 
 

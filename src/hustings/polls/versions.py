@@ -77,7 +77,8 @@ def read_versions(table: PollTable, context: Context) -> Store:
         _leave_out_misdated(table, field)
     table.note_rows(
         dates.undated & ~table.left_out & ~table.faulty,
-        "there are no dates of fieldwork, so the date of publication stands in for them.",
+        "there are no dates of fieldwork, so the date of publication stands in for them, or else "
+        "the row's other date or its month.",
     )
     n = samples.sample_sizes(table, contests.office, context.ignore)
     names = pollsters.rewrite(lambda text: without_tags(text, ballot))
@@ -89,7 +90,7 @@ def read_versions(table: PollTable, context: Context) -> Store:
     )
     table.fault(names.map(cells.is_missing, bool), lambda _: "no pollster: give its name")
     survey = [names.codes, field.start, field.end, published, n, population, voting, ranked]
-    questions = read_questions(table, ballot, contests, [*survey, contests.office])
+    questions = read_questions(table, ballot, contests, [*survey, contests.office], field.end)
     of_row = questions.of_row
     if election.counting.rule == "two-round":
         voting = _two_rounds(table, questions, voting, field.end > first_day)

@@ -17,7 +17,9 @@ from hustings.tables import Column
 
 Ints = NDArray[np.int64]
 
-HALF_YEAR, HALF_MONTH = 183, 15
+HALF_YEAR = 183
+# A range of days that runs back by more than this ends in the next month; by less, it is a slip.
+LONGEST_SLIP = 7
 # Tables sorted by start or release date have end dates a little out of order.
 DISORDER = 21
 USUAL_GAP = 120
@@ -72,18 +74,24 @@ def with_months(days: Column, months: Column) -> Column:
         return days
     given = months.map(lambda text: not is_missing(text), bool)
     pairs, groups = distinct([days, Column(months.texts, _filled_down(months.codes, given))])
-    names = dict(enumerate(VOCABULARY["dates"]["months"], start=1))
 
     def joined(day: str, month: str) -> str:
-        day, month = day.removesuffix(".0"), month.removesuffix(".0")
-        month = names.get(int(month), f"month {month}") if month.isdecimal() else month
+        day, month = day.removesuffix(".0"), month_name(month)
         # Fieldwork of "28-2" is filed under the month in which it began.
         ends, span = re.findall("[0-9]+", day), read_span(month, False)
-        if ONLY_DAYS.fullmatch(day) and span and int(ends[0]) - int(ends[-1]) > HALF_MONTH:
-            return f"{ends[0]} {month} - {ends[-1]} {names[span[0].month % 12 + 1]}"
+        if ONLY_DAYS.fullmatch(day) and span and int(ends[0]) - int(ends[-1]) > LONGEST_SLIP:
+            return f"{ends[0]} {month} - {ends[-1]} {month_name(str(span[0].month % 12 + 1))}"
         return f"{day} {month}" if ONLY_DAYS.fullmatch(day) else day
 
     return as_column(np.array([joined(*pair) for pair in pairs], dtype=object)[groups])
+
+
+def month_name(month: str) -> str:
+    if not (month := month.removesuffix(".0")).isdecimal():
+        return month
+    return (
+        VOCABULARY["dates"]["months"][int(month) - 1] if 1 <= int(month) <= 12 else f"month {month}"
+    )
 
 
 def year_in_full(text: str) -> str:
