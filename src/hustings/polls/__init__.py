@@ -102,7 +102,7 @@ So is a similar name, such as "Acme" and "Globe/Acme Research", if the dates and
 copy with its dates shifted by up to six days also counts once, if pollster, size, population and
 shares are the same and chance cannot explain that: either the two leading shares have decimals, or
 the size is not a multiple of 25 and the firm has not used it for other figures, as a tracker does.
-From the third day on which a file has the same figures, they are a tracker's, and each counts.
+From the third day on which a file's same figures come out, they are a tracker's, and each counts.
 The version used is the first by these tests:
 
 1. nearest the ballot as it stood on the poll's last day;

@@ -138,8 +138,9 @@ def _preference(versions: pd.DataFrame, firm: Index, spelling: Index) -> Index:
 def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -> Index:
     """For each version, the position of the first version of its survey."""
     race, source = (pd.factorize(versions[name])[0] for name in ("contest", "source"))
-    start, end = (
-        versions[name].to_numpy("datetime64[D]").view(np.int64) for name in ("start", "end")
+    start, end, out = (
+        versions[name].to_numpy("datetime64[D]").view(np.int64)
+        for name in ("start", "end", "available")
     )
     first, second = versions["first"].to_numpy(), versions["second"].to_numpy()
     n = np.nan_to_num(versions["n"].to_numpy())
@@ -168,7 +169,7 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
     blocks: list[tuple[Callable[[Version, Version], int], Index, Index | None]] = [
         (_same_firm_and_day, group_codes(race, firm, end), None),
         (_under_another_name, group_codes(race, end, figures), firm),
-        (_shifted, _fingerprints(race, firm, source, end, n, population, first, second), None),
+        (_shifted, _fingerprints(race, firm, source, end, out, n, population, first, second), None),
     ]
     if source.any():
         blocks += [
@@ -201,13 +202,13 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
 
 
 def _fingerprints(
-    race: Index, firm: Index, source: Index, end: Index, *figures: NDArray[Any]
+    race: Index, firm: Index, source: Index, end: Index, out: Index, *figures: NDArray[Any]
 ) -> Index:
     """A number shared by the versions that are too alike for chance, whatever their dates.
 
     `figures` are the size, the population and the shares. A tracker gives the same size day after
     day, so a size shows nothing once its firm has used it for other figures on another day.
-    Nor is a row a copy once its file has had the same figures on two other days.
+    Nor is a row a copy once its file has had the same figures come out on two other days.
     """
     n, _, *shares = figures
     sizes, results = group_codes(firm, n), group_codes(*shares)
@@ -216,9 +217,10 @@ def _fingerprints(
     telling = (n % 25 != 0) & ~reused.groupby(sizes).cummax().to_numpy()
     telling |= (n > 0) & np.all([np.round(share * 1000) % 5 != 0 for share in shares], axis=0)
     alike = group_codes(race, firm, source, *figures)
-    telling &= (
-        pd.Series(group_codes(alike, end)).groupby(alike).rank(method="dense").to_numpy() <= 2
-    )
+    waves = [
+        pd.Series(group_codes(alike, day)).groupby(alike).rank(method="dense") for day in (end, out)
+    ]
+    telling &= np.min(waves, axis=0) <= 2
     return group_codes(race, firm, *figures, np.where(telling, -1, np.arange(len(n))))
 
 
