@@ -45,7 +45,7 @@ not an extra cell.
 - Results are told by their label, or by a size of 500,000 or more. A smaller count is a result if
   it is ten times the file's median size (and 3,000 or more) and twice its largest poll, is of one
   day, has no population but "voters", and its label is on no other day. Such a row with a blank
-  size is a result too, if every poll has a size and most took several days.
+  size and no undecided is a result too, if every poll has a size and most took several days.
 - Exit polls are those called so, and those whose fieldwork starts on election day. Where every poll
   has just one date, that is its last day, so one with a size is kept.
 - The office is told by an office column, a race's code or a nominee's name. A poll with none of

@@ -26,6 +26,8 @@ FEWEST_PEOPLE, MOST_PEOPLE = 20, 500_000
 FEWEST_POSSIBLE = 10
 TIMES_USUAL_SIZE, TIMES_LARGEST_POLL = 10, 2
 FEW_SIZELESS = 0.25
+# What a result's shares add up to: after rounding, and without its minor candidates.
+WHOLE_VOTE, LEAST_NAMED = 0.99, 0.9
 USUAL_SIZE = re.compile(r"([2-9][0-9]{2}|[1-9],?[0-9]{3})( ?\(?[A-Za-z]{1,2}\)?)?")
 
 
@@ -112,7 +114,8 @@ def leave_out_votes(
 
     A small place's result is no larger than some polls. But it dwarfs the polls beside it, is of
     one day, has no screen of voters, and its label appears on no other day. Such a row with no size
-    at all is also a result, if every poll has a size and most took several days.
+    at all is also a result, if nobody in it is undecided, every poll has a size, and most took
+    several days.
     """
     one_day = field.start == field.end
     result = n >= MOST_PEOPLE
@@ -157,10 +160,21 @@ def _check_sizeless(table: PollTable, like_vote: Mask, sizeless: Mask, one_day: 
         return
     lacking, ranged = sizeless[polls].mean(), one_day[polls].mean() < 0.5
     if ranged and not lacking:
+        result = suspect & _all_decided(table, WHOLE_VOTE)
         table.note_rows(
-            suspect,
+            result,
             "left out as a result, having one day and no size. For a poll, give its size, or TBC.",
         )
-        table.leave_out(suspect, NOT_A_POLL)
-    elif lacking <= FEW_SIZELESS:
-        table.note_rows(suspect, "used as a poll, though it has no size. Remove any result.")
+        table.leave_out(result, NOT_A_POLL)
+    if lacking <= FEW_SIZELESS:
+        table.note_rows(
+            suspect & ~table.left_out & _all_decided(table, LEAST_NAMED),
+            "used as a poll, though it has no size. Remove any result.",
+        )
+
+
+def _all_decided(table: PollTable, least: float) -> Mask:
+    """The rows whose shares add up to `least` of the whole, in percent or as fractions."""
+    shares = [table.at(each.index).map(cells.share_or_nan, float) for each in table.layout.shares]
+    total = np.nansum(shares, axis=0)
+    return np.asarray(np.where(total > 2, total / 100, total).round(6) >= least)
