@@ -246,3 +246,12 @@ def test_each_scale_of_the_tails_equals_a_solve_of_its_own():
         np.testing.assert_allclose(posterior.opinion.means[index], mean, **close)
         np.testing.assert_allclose(posterior.opinion.covariances[index], variance, **close)
         assert part.update.log_likelihood == pytest.approx(update.log_likelihood, abs=1e-8)
+
+
+def test_many_polls_of_a_landslide_are_not_overruled_by_the_slope_on_lean():
+    election = invent_election(1).model_validate(
+        invent_election(1).model_dump()
+        | {"races": {"R0": {"lean": 0.94, "weight": 1}, "R1": {"lean": 0.49, "weight": 99}}}
+    )
+    parameters = START.replace({"error.lean_slope": -0.12, "error.lopsided": 0.9})
+    assert opinion(election, polls_of("R0", [0.93] * 24), parameters=parameters)[0][0] < 0.945

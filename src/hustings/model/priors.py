@@ -18,6 +18,8 @@ from hustings.model.predictors import Predictors, centred, read_predictors
 from hustings.model.sample import Sample
 
 MOST_LOPSIDED = 3.0
+# The slope of error on lean is learned where the widening is under this, and goes no further.
+MOST_STRETCH = 1.5
 # The shared error is learned from polls in which up to about this share name no one on the ballot.
 USUAL_UNDECIDED = 0.25
 # A race's further sds, on the eve and for each day before, for each unit of the vote that goes to
@@ -90,9 +92,10 @@ class Priors:
         error, expectation = self.parameters.error, self.expectation
         distance = centred(expectation.strengths - expectation.nation, expectation.known)
         past = [self.parameters.past_errors.get(code, 0.0) for code in self.ballots.codes]
+        stretch = np.minimum(self.widening, MOST_STRETCH)
         size = np.log(self.parties.levels + self.parameters.parties.floor)
         strengths = (
-            error.lean_slope * np.clip(distance, -0.5, 0.5) * self.widening[:, None]
+            error.lean_slope * np.clip(distance, -0.5, 0.5) * stretch[:, None]
             + error.persistence * np.outer(past, self.direction)
             + error.size_slope * size
         )
