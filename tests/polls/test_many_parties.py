@@ -4,6 +4,7 @@ import itertools
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -124,6 +125,16 @@ class TestRounds:
         assert_frame_equal(again.table.iloc[:, :-1], polls.table.iloc[:, :-1])
         saved = Polls.from_dict(json.loads(json.dumps(polls.to_dict())))
         assert_frame_equal(saved.table, polls.table)
+
+    def test_a_runoff_poll_of_the_first_rounds_day_counts_from_the_next(self, read):
+        day = pd.Timestamp(hustings.load_election(TWO_ROUNDS).date)
+        text = f"""
+            round,pollster,start,end,n,Ash,Le Birch
+            2,Acme,2022-10-01,2022-10-02,800,55,45
+            2,Brook,{day:%F},{day:%F},800,53,47
+            """
+        polls = read(text, election=TWO_ROUNDS)
+        assert [len(polls.as_of(day + pd.Timedelta(days=n))) for n in (0, 1)] == [1, 2]
 
     def test_a_runoff_by_itself_takes_the_runoffs_polls(self, read, rows, mayor):
         table = "<h2>{}</h2><table><tr><th>Firm<th>Date<th>Ash<th>Birch<tr><td>Acme<td>{}</table>"

@@ -194,6 +194,13 @@ class Gathered:
             self._unsaid[str(source)] = tuple(sorted(races.unique()))
 
     def polls(self, store: storage.Store) -> Polls:
+        if self.election.counting.rule == "two-round":
+            # A runoff poll begun on the first round's day knows that round's result.
+            versions, day = store.versions, pd.Timestamp(self.election.date)
+            knows = (versions["round"] == 2) & (versions["start"] >= day)
+            knows &= versions["available"] <= day
+            available = versions["available"].mask(knows, day + pd.Timedelta(days=1))
+            store = store._replace(versions=versions.assign(available=available))
         return Polls(
             self.election.name,
             self.election.sides,

@@ -21,8 +21,8 @@ from hustings.world.votes.tables import TOP_OTHER, first_votes, party_votes, poo
 
 DECIMALS = 3
 DISTRICTS_NOTE = (
-    "A district's figures are its last shares, to three decimals, times its valid vote to the "
-    "nearest hundred."
+    "The figures in `counting.districts` are last shares, to three decimals, times the valid vote "
+    "to the nearest hundred."
 )
 
 

@@ -19,6 +19,7 @@ from hustings.model.sample import RECENT_DAYS
 
 TREND_DAYS, SHORTEST = 150, 28
 POINTS, COARSE_POINTS, MANY_RACES = 75, 16, 100
+NEW_AFTER_DAYS = 21
 MOST_DOTS, MOST_LINES = 2500, 8
 
 
@@ -141,19 +142,24 @@ def _of_shares(subject: Subject, code: str, days: Ints, path: Floats, past: int)
     for party in parties:
         at, side = election.sides.index(party), subject.side(party, code)
         share, low, high = path[:, at].T
-        below.append(Series("band", side.hue, days, low, high))
+        # A new party's line starts with its polls.
+        listed = dots.days[np.isfinite(dots.shares[:, at])] if dots else days[:0]
+        is_new = dots and len(listed) and listed.min() > dots.days.min() + NEW_AFTER_DAYS
+        first = min(max(int(np.searchsorted(days, listed.min())) - 1, 0), past) if is_new else 0
+        below.append(Series("band", side.hue, days[first:], low[first:], high[first:]))
         if dots:
             is_drawn = (dots.days >= days[0]) & np.isfinite(dots.shares[:, at])
             own = np.flatnonzero(is_drawn)[-MOST_DOTS // len(parties) :]
             below.append(Series("dots", side.hue, dots.days[own], dots.shares[own, at]))
             seen.append(dots.shares[own, at])
-        lines += _line(side.hue, days, share, past)
+        lines += _line(side.hue, days[first:], share[first:], past - first)
         # The line is an approximation, so its label is the forecast's own figure.
         final = subject.figures["share"][subject.codes.index(code), at]
         ends.append(End(share[-1], say.percent(final, 1), side.text, side.hue))
         texts = (say.percent(each) for each in (*share[:-1], final))
-        figures.append([say("chart.figure", name=side.text, figure=text) for text in texts])
-        seen += [low, high]
+        said = [say("chart.figure", name=side.text, figure=text) for text in texts]
+        figures.append([""] * first + said[first:])
+        seen += [low[first:], high[first:]]
     up = axes.shares(say, np.concatenate(seen))
     if needs:
         clear = [tick for tick in up.ticks if abs(tick.value - needs) > (up.end - up.start) / 15]
@@ -164,7 +170,9 @@ def _of_shares(subject: Subject, code: str, days: Ints, path: Floats, past: int)
         across=axes.dates(say, days[0], days[-1]),
         up=axes.upright(up),
         series=[*below, *lines],
-        readings=readings(subject, days, [", ".join(day) for day in zip(*figures, strict=True)]),
+        readings=readings(
+            subject, days, [", ".join(filter(None, day)) for day in zip(*figures, strict=True)]
+        ),
         ends=ends,
         crowd=30,
     )

@@ -27,7 +27,7 @@ def election_notes(year: int, redrawn: list[str]) -> list[str]:
     notes, upcoming = [], facts().upcoming
     if year == upcoming.year:
         notes.append(
-            f"Nominees are those of the November ballot. Each counts from "
+            f"Nominees are those of the November ballot. Each is `known` from "
             f"{wording.day(upcoming.known)}, {wording.day(upcoming.listed)} or "
             f"{wording.day(upcoming.complete)}: the first of those by which a source has the name."
         )
