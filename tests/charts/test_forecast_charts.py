@@ -66,7 +66,7 @@ def test_charts_carry_the_forecasts_figures(tmp_path):
         ("two rounds", "runoff_places", "Wins outright"),
         ("two rounds", "runoff_pairings", "Rivera v Okafor"),
         ("unsettled", "matchups", "Bo Birch v Cal Cedar"),
-        ("parliament", "seat_chart", "out of 120"),
+        ("parliament", "seat_chart", "add up to 120"),
         ("parliament", "seat_ranges", "Most seats"),
         ("parliament", "threshold_risks", "Teal"),
         ("parliament", "coalition_chances", "Red + Green"),

@@ -19,6 +19,7 @@ UNCALCULATED = "#UNCALCULATED!"
 # slash or a closing mark. A column too narrow for its number is copied as hashes alone.
 ERROR_WORD = re.compile(r"#[¡¿]?[^\W\d_](?:[^\W\d]|[ ./]){1,30}(?:(?<=[ ./_])0)?[!?]?")
 ERROR_CODE = re.compile(r"#{3,}|(?:Err|Error|Fehler) ?: ?[57][0-9]{2}")
+FOOTNOTES = 5
 NOTES = re.compile(r"(note|comment|remark|source)s?", re.IGNORECASE)
 # Longer than the marks for a missing figure, such as "N/A" and "none".
 WORD = re.compile(r"[^\W\d_]{5}")
@@ -95,7 +96,17 @@ def _spilled_into_notes(
     stop_short = blank.any() and (widths[blank] < len(headers)).all()
     has_words = last.map(lambda text: bool(WORD.search(text)), bool).sum() >= max(figure.sum(), 1)
     of_notes = has_words or NOTES.fullmatch(headers[-1])
-    return np.asarray(figure & before.map(_is_number, bool) & bool(stop_short and of_notes))
+    # Where rows run to the end, a spilled figure is told from a footnote's number by its size.
+    theirs, own = (column.map(_size, float) for column in (before, last))
+    usual = theirs[blank & np.isfinite(theirs)]
+    is_alike = (own >= usual.min(initial=np.inf) / 2) & (own <= 2 * usual.max(initial=0))
+    is_alike &= bool(NOTES.fullmatch(headers[-1])) & (own > FOOTNOTES)
+    return np.asarray(figure & np.isfinite(theirs) & (bool(stop_short and of_notes) | is_alike))
+
+
+def _size(text: str) -> float:
+    number = parse_number(text, ".")
+    return np.nan if number is None else number
 
 
 def _is_number(text: str) -> bool:

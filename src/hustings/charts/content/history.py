@@ -70,7 +70,7 @@ def win_history(subject: Subject, change: Change | None = None) -> Timeline:
     def reading(day: int) -> Label:
         figures = (
             say("chart.figure", name=side.text, figure=figure(value))
-            for side, value in zip(sides, table.loc[day].to_numpy(), strict=True)
+            for side, value in zip(sides, np.ravel(table.loc[day]).tolist(), strict=True)
         )
         return Label(
             day, say("chart.reading", day=axes.day_text(say, day), text=", ".join(figures))

@@ -231,7 +231,9 @@ def threshold_text(say: Words, share: float) -> str:
 def _of_seats(subject: Subject, sides: list[Side]) -> tuple[str, str]:
     say, (first, second) = subject.say, sides[:2]
     first_range, second_range = (
-        say.span(*map(say.number, subject.outcome.loc[side.party, ["q10", "q90"]].to_numpy()))
+        say.span(
+            *map(say.number, np.ravel(subject.outcome.loc[side.party, ["q10", "q90"]]).tolist())
+        )
         for side in (first, second)
     )
     known = {"first": first.name, "second": second.name, "unit": subject.unit}

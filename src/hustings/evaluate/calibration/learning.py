@@ -151,7 +151,8 @@ def lessons_of(
         )
     # Records come from these same polls, and would make them look more regular than they were.
     start = start.replace({"pollsters": {}})
-    found = [Lessons(*map(Learned.nothing, priors))]
+    first, second, third = map(Learned.nothing, priors)
+    found = [Lessons(first, second, third)]
     settings = start.to_toml(), fixed, half_life, tuple(weights.items())
     for place, past in enumerate(elections):
         remembered, key = _REMEMBERED.setdefault(past, {}), (settings, *elections[:place])

@@ -44,7 +44,9 @@ def yearly_misses(elections: Sequence[Past], start: Parameters) -> Misses:
     years = pd.concat(tables).groupby(["date", "state"])["error"].mean().groupby("date")
     # A few kinds of race do not average away the error that similar races share.
     variance = years.sem() ** 2 + start.error.similar**2 / KINDS_OF_RACE
-    return Misses(years.mean()[variance.notna()].to_numpy(), variance.dropna().to_numpy())
+    return Misses(
+        years.mean()[variance.notna()].to_numpy(float), np.asarray(variance.dropna(), float)
+    )
 
 
 def _late_errors(past: Past) -> pd.DataFrame:

@@ -138,7 +138,7 @@ def early_walk(start: Parameters) -> Belief:
     shares = shares.loc[polls.index].dropna(thresh=EARLY_CANDIDATES - 1)
     table = _table(polls.assign(**dates, n=polls["sample_size"]).loc[shares.index], shares)
     day = table["end"].max().date()
-    election = _election("2020", day + dt.timedelta(days=90), list(shares))
+    election = _election("2020", day + dt.timedelta(days=90), list(shares.columns))
     priors = one_race.priors_around(start, POLLING | {"walk.national": 0.7})
     return one_race.fit_polls([observe(election, table, start, day)], start, priors)[
         "walk.national"

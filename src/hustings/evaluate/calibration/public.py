@@ -108,7 +108,7 @@ def _foreign_misses() -> list[tuple[dt.date, Misses]]:
         age = (pd.Timestamp(past.election.date) - past.polls["end"]).dt.days
         top = past.plain_average().reindex(list(past.election.parties)).dropna().nlargest(2)
         if past.level in ("parliament", "president") and len(top) == 2:
-            error = -np.diff(np.log(top / past.result[top.index]).to_numpy())
+            error = -np.diff(np.log((top / past.result[top.index]).to_numpy()))
             firms = past.polls["pollster"][age <= LATE_DAYS].nunique()
             variance = _scatter(np.array([firms]), np.array([age[age <= LATE_DAYS].mean()]))
             found.append((past.election.date, Misses(error, variance)))

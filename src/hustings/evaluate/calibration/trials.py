@@ -179,7 +179,7 @@ def opinion(stack: Trial, parameters: Parameters) -> tuple[Floats, Floats, Float
     polled = mean + error.size_slope * np.log(levels + parameters.parties.floor)
     surprise = stack.vector - _times(stack.precision, polled)
     system = np.eye(size) + stack.precision @ target
-    inverse = np.linalg.inv(system)
+    inverse = np.asarray(np.linalg.inv(system), dtype=float)
     pull = _times(inverse, surprise)
     logs = ((_times(target, pull) * surprise).sum(axis=-1) - np.linalg.slogdet(system)[1]) / 2
     weights = prior_weights[:, None] * np.exp(logs - logs.max(axis=0))
