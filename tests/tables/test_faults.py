@@ -72,6 +72,12 @@ def test_rows_that_spill_past_the_header(text, rows):
     assert all(fault.startswith("more cells than the header") for fault in faults)
 
 
+@pytest.mark.parametrize(("note", "faults"), [("11", 1), ("2", 0)])
+def test_a_figure_that_spills_into_notes_is_told_from_a_footnote(note, faults):
+    text = f"firm,a,b,undecided,notes\nAcme,45,5,43,{note}\nBrook,47,44,9,\n"
+    assert len(read_table(io.StringIO(text)).faults.get("firm", ())) == faults
+
+
 def test_error_values_are_known_by_their_shape():
     errors = "#N/A #n/a #NV #DIV/0! #NAME? #¿NOMBRE? #DEEL.DOOR.0! #GETTING_DATA #Num! #### Err:502"
     assert [text for text in errors.split() if not is_error(text)] == []

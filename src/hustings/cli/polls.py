@@ -87,7 +87,12 @@ def _overview(polls: "Polls", election: "Election") -> list[str]:
     for poll in newest.to_dict("records"):
         listed = [side for side in polls.parties if not math.isnan(poll[side])]
         first, second = sorted(listed, key=poll.__getitem__, reverse=True)[:2]
-        labels = (election.label(poll["race"], side) for side in (first, second))
+        # A poll of another matchup is not the nominees'.
+        is_open = poll["race"] in set(polls.matchups["race"])
+        labels = (
+            election.parties[side].name if is_open else election.label(poll["race"], side)
+            for side in (first, second)
+        )
         size = f"{poll['n']:,.0f}" if poll["n"] else ""
         rows.append(
             [
