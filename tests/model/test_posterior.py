@@ -255,3 +255,6 @@ def test_many_polls_of_a_landslide_are_not_overruled_by_the_slope_on_lean():
     )
     parameters = START.replace({"error.lean_slope": -0.12, "error.lopsided": 0.9})
     assert opinion(election, polls_of("R0", [0.93] * 24), parameters=parameters)[0][0] < 0.945
+    # Nor by fundamentals that expect still more.
+    parameters = parameters.replace({"fundamentals.lean": 1.0, "error.lean_slope": 0})
+    assert opinion(election, polls_of("R0", [0.93] * 24), parameters=parameters)[0][0] < 0.945

@@ -210,7 +210,7 @@ def weigh(observations: Observations, *, polls_only: bool = False) -> Posterior:
     vagueness = _vagueness(priors) if polls_only and len(priors.sample) else 0.0
     scales, weights = engine.scale_mixture(priors.parameters.error.tail)
     days = _days_of_drift(priors)
-    opinion = priors.covariance + priors.swing @ priors.swing.T + vagueness
+    opinion = priors.opinion_covariance + vagueness
     narrowest = observations.fit.evidence.against(
         priors.mean + priors.error_mean,
         opinion + priors.error_at(scales[0]) + days * priors.step_at(scales[0]),

@@ -82,6 +82,20 @@ class Priors:
         return self.linear.covariance(self.expectation.covariance)
 
     @cached_property
+    def opinion_covariance(self) -> Floats:
+        """Of opinion in all. Past the races that they are learned from, the fundamentals widen in
+        a landslide as the polls' error does, or they would overrule any number of polls."""
+        covariance = self.covariance + self.swing @ self.swing.T
+        is_fitted = (
+            np.array([prior is None for prior in self.predictors.stated]) & self.geometry.is_local
+        )
+        beyond = np.maximum(self.widening**2 - MOST_STRETCH**2, 0) * is_fitted
+        if beyond.any():
+            further = self.parties.within(self.parameters.fundamentals.race**2 * beyond)
+            covariance += self.linear.covariance(further)
+        return covariance
+
+    @cached_property
     def national(self) -> Floats:
         """(coordinates, party factors) loadings on a national part with an sd of 1."""
         return self.linear.rows(self.parties.shared)
