@@ -27,7 +27,23 @@ def embedded(page):
     return json.loads(re.search(r"var spec = (.*);\n", tree.findall(".//script")[-1].text)[1])
 
 
-@pytest.mark.parametrize("name", charts.forecast.__all__)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "win_chances",
+        "seat_distribution",
+        "seat_chart",
+        "race_map",
+        "race_margins",
+        "margin_distribution",
+        "vote_shares",
+        "win_history",
+        "change_causes",
+        "race_trend",
+        "heaviest_polls",
+        "house_effects",
+    ],
+)
 def test_a_forecasts_charts_keep_names_as_text(name):
     assert MARKUP in str(embedded(getattr(charts, name)(invented("markup")).to_html()))
 
@@ -60,6 +76,12 @@ def test_every_chart_of_the_library_ends_in_styled():
         own = [step for step in function.body if not isinstance(step, ast.FunctionDef)]
         nodes = [node for step in own for node in ast.walk(step)]
         values = [node.value for node in nodes if isinstance(node, ast.Return)]
+        named = {
+            ast.unparse(node.targets[0]): node.value
+            for node in nodes
+            if isinstance(node, ast.Assign)
+        }
+        values = [named.get(ast.unparse(value or function), value) for value in values]
         return {
             ast.unparse(getattr(value, "func", value or function)).split(".")[-1]
             for value in values

@@ -35,8 +35,9 @@ def test_json_has_the_fixed_shape(run):
     assert status == 0
     assert (document["election"], document["as_of"]) == ("us-president-2016", "2016-11-08")
     assert (document["polls"]["read"], document["polls"]["used"]) == (2, 2)
-    assert [entry["party"] for entry in document["outcome"]] == ["dem", "rep", "tie"]
-    assert len(document["races"]) == 57 * 2
+    assert [entry["party"] for entry in document["outcome"]] == ["dem", "rep", "tie", "none"]
+    # Utah and New Mexico have a third contender.
+    assert len(document["races"]) == 57 * 2 + 2
     race = next(r for r in document["races"] if (r["race"], r["party"]) == ("PA", "dem"))
     assert race["candidate"] == "Clinton"
     assert 0 < race["q025"] < race["q10"] < race["share"] < race["q90"] < race["q975"] < 1
@@ -144,11 +145,8 @@ def test_help_imports_nothing_heavy():
 
 def test_national_polls_of_a_lone_race_are_not_quietly_discounted(run):
     Path("all.csv").write_text("Race,Pollster,Date,n,green,civic\nNational,A,2021-05-01,900,60,35")
-    status, _, err = run("forecast", "mayor.toml", "--polls", "all.csv")
-    assert status == 2
-    assert "--ignore race" in err
-    _, out, _ = run("forecast", "mayor.toml", "--polls", "all.csv", "--ignore", "race")
-    assert "Okafor >99%" in out
+    for options in ([], ["--ignore", "race"]):
+        assert "Okafor >99%" in run("forecast", "mayor.toml", "--polls", "all.csv", *options).out
     Path("mayor.toml").write_text(MAYOR + "lean = 0.5")
     assert run("forecast", "mayor.toml", "--polls", "all.csv")[0] == 0
 

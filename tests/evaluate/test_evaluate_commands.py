@@ -19,6 +19,7 @@ def test_backtest_prints_scores_and_notes(run, town):
     assert "Note: town is not scored at 100 days" in err
 
 
+@pytest.mark.slow
 def test_backtest_writes_json_tables_and_charts(run, town):
     status, out, _ = run("backtest", *TOWN, "--days", "0-8:2", "--json", "--out", "scores")
     document = json.loads(out)

@@ -23,6 +23,13 @@ def year_2016():
     return hustings.forecast("us-president-2016")
 
 
+@pytest.fixture(scope="module")
+def duels():
+    """2016 without its third contenders."""
+    unset = ["races.UT.candidates", "races.NM.candidates", "parties.ind", "parties.lib"]
+    return hustings.forecast({"extends": "us-president-2016", "unset": unset})
+
+
 @pytest.mark.parametrize("parameters", ["starting", None])
 def test_2016_is_sane(parameters):
     result = hustings.forecast("us-president-2016", parameters=parameters)
@@ -36,8 +43,8 @@ def test_2020_is_sane(parameters, data_folder):
     assert 0.8 < result.outcome.win[0] < 0.98
 
 
-def test_the_tables_agree_with_one_another_and_with_the_draws(year_2016):
-    races, draws = year_2016.races.set_index(["party", "race"]), year_2016.draws
+def test_the_tables_agree_with_one_another_and_with_the_draws(duels):
+    races, draws = duels.races.set_index(["party", "race"]), duels.draws
     dem, rep = races.loc["dem"], races.loc["rep"]
     np.testing.assert_allclose(dem.win + rep.win, 1)
     np.testing.assert_allclose(dem.q10 + rep.q90, 1)
@@ -46,19 +53,19 @@ def test_the_tables_agree_with_one_another_and_with_the_draws(year_2016):
     np.testing.assert_allclose(dem.q025, draws.quantile(0.025), atol=0.003)
     np.testing.assert_allclose(dem.win, (draws > 0.5).mean(), atol=0.012)
 
-    electors, outcome = (draws > 0.5) @ dem.seats, year_2016.outcome.set_index("party")
+    electors, outcome = (draws > 0.5) @ dem.seats, duels.outcome.set_index("party")
     chances = [(electors >= 270).mean(), (electors <= 268).mean(), (electors == 269).mean()]
     assert outcome.win.to_dict() == pytest.approx(
         dict(zip(["dem", "rep", "tie"], chances, strict=True))
     )
     assert outcome.seats.sum() == pytest.approx(538)
-    seats = year_2016.seats.query("party == 'dem'")
+    seats = duels.seats.query("party == 'dem'")
     assert seats.seats @ seats.chance == pytest.approx(electors.mean())
-    assert year_2016.split["dem"] == pytest.approx(((draws.US > 0.5) & (electors < 269)).mean())
+    assert duels.split["dem"] == pytest.approx(((draws.US > 0.5) & (electors < 269)).mean())
 
 
-def test_a_state_and_the_nation_are_the_mix_of_their_parts(year_2016):
-    races, draws = year_2016.election.races, year_2016.draws
+def test_a_state_and_the_nation_are_the_mix_of_their_parts(duels):
+    races, draws = duels.election.races, duels.draws
     undivided = [code for code, race in races.items() if not race.parts]
     for whole, parts in {"ME": races["ME"].parts, "NE": races["NE"].parts, "US": undivided}.items():
         mix = np.average(draws[list(parts)], axis=1, weights=[races[p].weight for p in parts])

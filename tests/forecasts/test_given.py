@@ -11,7 +11,7 @@ from simulation import DAY, invent_election, simulate
 import hustings
 from hustings import Election, Forecast, InputError
 from hustings.elections import builtin_names
-from hustings.forecasts import exports
+from hustings.forecasts import Draws, exports
 
 PARAMETERS = hustings.load_parameters("starting")
 
@@ -87,7 +87,8 @@ def test_winners_match_brute_force_in_every_table(base, many):
     shares = many.joint.shares[..., 0]
     fits = (shares[:, codes.index(one)] < 0.5) & (shares[:, codes.index(other)] > 0.5)
     brute = replace(base, draw_count=int(fits.sum()))
-    vars(brute)["joint"] = replace(many.joint, ratios=many.joint.ratios[fits])
+    free = many.posterior.geometry.free
+    vars(brute)["joint"] = Draws.of(many.joint.priors, many.joint.ratios[fits][:, free], 0)
     assert found.scenario.chance == pytest.approx(fits.mean(), rel=0.025)
     assert found.outcome["win"].to_numpy() == pytest.approx(brute.outcome["win"], abs=0.02)
     assert found.split == pytest.approx(brute.split, abs=0.015)

@@ -124,9 +124,8 @@ def _weights(record: Sequence[PastElection]) -> list[float]:
     latest = record[-1].election.date
     ages = pd.Series([(latest - past.election.date).days / 365 for past in record])
     is_state = pd.Series([past.level == "state" for past in record])
-    weights: pd.Series[float] = pd.Series(
-        0.5 ** (ages / HALF_LIFE) * np.where(is_state, STATE_WEIGHT, 1.0)
-    )
+    weights = pd.Series(0.5 ** (ages.to_numpy(float) / HALF_LIFE), dtype=float)
+    weights[is_state] *= STATE_WEIGHT
     totals = weights.groupby([pd.Series([p.country for p in record]), is_state]).transform("sum")
     shared = weights / np.sqrt(totals.clip(lower=1))
     return list(shared * weights.sum() / shared.sum())
