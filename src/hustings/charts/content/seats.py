@@ -160,7 +160,7 @@ def _position(subject: Subject, race: Standing) -> float:
 
 
 def _expected_seats(subject: Subject) -> list[Piece]:
-    """Each party's mean seats. Blocs sit together, with their largest outermost."""
+    """Each party's mean seats. Blocs sit together, with their largest nearest the centre."""
     election, means = subject.election, subject.outcome["seats"].dropna()
     if extra := election.counting.held.get(NOBODY):
         means[OTHER] = means.get(OTHER, 0) + extra
@@ -171,7 +171,7 @@ def _expected_seats(subject: Subject) -> list[Piece]:
 
     def position(party: str) -> tuple[float, float]:
         place = places.get(blocs.get(party, ""), 0)
-        return place, seats[party] * (1 if place > 0 else -1)
+        return place, seats[party] * (1 if place < 0 else -1)
 
     return [
         Piece(subject.name(party), Paint(subject.palette.hue(party), FULL), seats[party])
