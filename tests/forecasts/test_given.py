@@ -36,7 +36,8 @@ def many(base):
 
 
 def first(forecast, column):
-    return forecast.races.iloc[::2].set_index("race")[column]
+    races = forecast.races
+    return races[races["party"] == forecast.election.sides[0]].set_index("race")[column]
 
 
 def closest(forecast, count=1):
@@ -250,7 +251,7 @@ def worst_backfire(base, races):
     before, worst = first(base, "win"), 0.0
     error = np.sqrt((2 * before * (1 - before) + 2 / base.draw_count) / base.draw_count)
     for race in races:
-        for party, sign in zip(base.election.sides, (1, -1), strict=True):
+        for party, sign in zip(base.election.main_parties, (1, -1), strict=True):
             after = first(base.given({race: party}), "win")
             worst = max(worst, (sign * (before - after) / error).max())
     return worst

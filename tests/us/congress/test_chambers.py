@@ -33,7 +33,8 @@ def seats(office, year):
     ],
 )
 def test_winners_make_the_actual_chamber(office, year, expected):
-    assert seats(office, year)[1].tolist() == [expected]
+    election, counted = seats(office, year)
+    assert counted.tolist() == [expected + [0] * (len(election.sides) - 2)]
 
 
 def test_the_tied_senate_of_2020_follows_the_president():
