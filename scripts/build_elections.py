@@ -11,7 +11,7 @@ import sys
 from hustings.datasets import derive_election
 from hustings.datasets.countries import countries
 from hustings.elections import election_toml
-from hustings.elections.reading import BUILTIN_FOLDER
+from hustings.elections.loading import BUILTIN_FOLDER
 from hustings.output import write_file
 
 YEARS = {office: years for country in countries() for office, years in country.OFFICES.items()}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings import wording
-from hustings.cli import reading
+from hustings.cli import account
 from hustings.cli.forecast import JsonOption, StyleOption, check_style
 from hustings.cli.poll_options import ReaderOptions, reads_polls
 
@@ -71,7 +71,7 @@ def show_average(
         files = result.tables() | {"average.json": text, "average.html": page(result, style=style)}
         write_files(out, files, inputs=[path])
     typer.echo(text if as_json else "\n".join(_lines(result)))
-    reading.print_notes(result.notes)
+    account.print_notes(result.notes)
 
 
 def _field_lines(result: "Average") -> list[str]:
@@ -116,6 +116,6 @@ def _lines(result: "Average") -> list[str]:
         "The band is the doubt about the average. It leaves out the error that all polls share,",
         "so the result can fall well outside it: `hustings forecast` allows for that.",
         "",
-        *reading.account_lines(result.polls),
+        *account.account_lines(result.polls),
         f"The newest poll ended on {wording.day(result.polls.table['end'].max())}.",
     ]

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
+from hustings.cli.account import print_notes
 from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
-from hustings.cli.reading import print_notes
 from hustings.errors import InputError
 
 app = typer.Typer()
@@ -71,7 +71,7 @@ def init(
 ) -> None:
     """Write a commented election file to start from."""
     from hustings.elections import builtin_names, load_election
-    from hustings.elections.reading import builtin_file
+    from hustings.elections.loading import builtin_file
     from hustings.elections.starter import starter_toml
 
     if str(file) in builtin_names():

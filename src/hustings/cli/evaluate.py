@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hustings.cli import account
 from hustings.cli import forecast as shared
-from hustings.cli import reading
 from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
 from hustings.errors import InputError
 
@@ -224,7 +224,7 @@ def _report(
                 charts[f"{name}_by_horizon"] = draw.score_by_horizon(result, score=name)
         _write(out, result.tables(), charts, inputs=inputs)
     _show(result.to_dict() if as_json else backtest_lines(result))
-    reading.print_notes(result.notes)
+    account.print_notes(result.notes)
 
 
 def _write(

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hustings.cli import account
 from hustings.cli import forecast as shared
-from hustings.cli import reading
 from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
 from hustings.errors import InputError
 
@@ -127,7 +127,7 @@ def explain(
     else:
         blocks = [[terminal.title(result)], *(b for each in answers for b in each.blocks)]
         typer.echo("\n\n".join("\n".join(block) for block in blocks))
-    reading.print_notes(result.notes)
+    account.print_notes(result.notes)
 
 
 def _saved(argument: str) -> "Forecast | None":
@@ -139,5 +139,5 @@ def _saved(argument: str) -> "Forecast | None":
         return None
     loaded = Forecast.load(path)
     if loaded.conditions:
-        reading.print_notes([f"{argument} holds a what-if. This is the forecast without it."])
+        account.print_notes([f"{argument} holds a what-if. This is the forecast without it."])
     return loaded.unconditioned

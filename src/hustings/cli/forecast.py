@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings.cli import reading
+from hustings.cli import account
 from hustings.cli.poll_options import ReaderOptions, reads_polls, refuse_idle
 from hustings.errors import InputError
 
@@ -127,7 +127,7 @@ def show_forecast(
     if out is not None:
         _publish(result, out, polls or (), style)
     typer.echo(text, nl=False)
-    reading.print_notes(result.notes)
+    account.print_notes(result.notes)
     if out is not None:
         typer.echo(f"Wrote {out / 'index.html'}, with the tables and JSON beside it.", err=True)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings import wording
-from hustings.cli import forecast, reading
+from hustings.cli import account, forecast
 from hustings.cli.poll_options import ReaderOptions, reads_polls, refuse_idle
 from hustings.errors import InputError
 
@@ -102,7 +102,7 @@ def show_night(
         }
         write_files(out, files, inputs=[tie.file for tie in ties])
     typer.echo(text if as_json else "\n".join(_lines(result)))
-    reading.print_notes(result.notes)
+    account.print_notes(result.notes)
     if out is not None:
         typer.echo(f"Wrote {out / 'night.html'}, with the tables and JSON beside it.", err=True)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings import wording
-from hustings.cli import reading
+from hustings.cli import account
 from hustings.cli.poll_options import ReaderOptions, reads_polls
 
 if TYPE_CHECKING:
@@ -59,10 +59,10 @@ def show_polls(
     if as_json:
         typer.echo(json.dumps(as_records(polls), allow_nan=False))
     else:
-        reading.print_account(polls)
+        account.print_account(polls)
         if len(polls):
             typer.echo("\n".join(["", *_overview(polls, contest)]))
-    reading.print_notes(
+    account.print_notes(
         [*outlier_notes(contest, usable(polls, contest, contest.date)), *polls.notes]
     )
     if out is not None:

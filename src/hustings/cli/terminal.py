@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from hustings import wording
+from hustings.cli.account import account_lines
 from hustings.cli.columns import aligned, percent, percent_range, printable, rows_of, tabulated
 from hustings.cli.parliament_text import coalition_lines, parliament_blocks
-from hustings.cli.reading import account_lines
 from hustings.elections import NATION, OTHER
 from hustings.elections.counting import NOBODY
 from hustings.forecasts import Forecast

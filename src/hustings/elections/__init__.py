@@ -9,8 +9,8 @@ from hustings.elections.counting import (
     seats_won,
 )
 from hustings.elections.fields import OTHER, known_on
+from hustings.elections.loading import ElectionSource, builtin_names, load_election
 from hustings.elections.lookup import find_party, find_race
-from hustings.elections.reading import ElectionSource, builtin_names, load_election
 from hustings.elections.schema import NATION, Election
 from hustings.elections.writing import election_toml
 
