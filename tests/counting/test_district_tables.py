@@ -4,7 +4,7 @@ import pytest
 
 from hustings import InputError
 from hustings.counting import count_districts
-from hustings.elections import Election, election_toml, load_election, reading
+from hustings.elections import Election, election_toml, load_election, loading
 
 FILE = """
 name = "isles"
@@ -90,7 +90,7 @@ def test_a_printed_or_saved_election_holds_its_districts(load, tmp_path):
 
 def test_extending_can_change_one_district_or_the_whole_table(load, tmp_path, monkeypatch):
     load(CLEAN)
-    monkeypatch.setattr(reading, "BUILTIN_FOLDER", tmp_path)
+    monkeypatch.setattr(loading, "BUILTIN_FOLDER", tmp_path)
     mine = tmp_path / "mine" / "mine.toml"
     mine.parent.mkdir()
     mine.write_text('extends = "isles"\ncounting.districts.South.seats = 4')
