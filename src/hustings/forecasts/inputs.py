@@ -58,6 +58,7 @@ def forecast(
     election = nominated_by(election, day)
     chosen = load_parameters(parameters) if parameters else default_parameters(election, day)
     available = usable(polls_for(election, polls), election, day)
+    _refuse_stray_national_polls(election, available)
     refuse_missing_contenders(available, election)
     return Forecast(election, available, day, chosen, seed, draws)
 
@@ -78,6 +79,19 @@ def forecast_day(election: Election, as_of: str | dt.date | None) -> dt.date:
             f"{election.date}. Check its year."
         )
     return day
+
+
+def _refuse_stray_national_polls(election: Election, polls: Polls) -> None:
+    """A referendum's polls are often labelled national, and would then barely move its one race."""
+    (code, race), *others = election.races.items()
+    if others or election.office != "other" or election.partition or race.lean:
+        return
+    if (polls.table["race"] == NATION).any():
+        raise InputError(
+            f"Some polls are marked as national, and {election.name} has one race, {code}, with "
+            "no `lean` to tie it to the nation. If they are polls of that race, add --ignore race "
+            "and leave out --race. If not, remove them or give the race a `lean`."
+        )
 
 
 def polls_for(election: Election, polls: Any) -> Polls:
