@@ -8,10 +8,11 @@ from hustings.elections.counting import (
     seats_at_stake,
     seats_won,
 )
+from hustings.elections.election import Election
 from hustings.elections.fields import OTHER, known_on
 from hustings.elections.loading import ElectionSource, builtin_names, load_election
 from hustings.elections.lookup import find_party, find_race
-from hustings.elections.schema import NATION, Election
+from hustings.elections.schema import NATION
 from hustings.elections.writing import election_toml
 
 __all__ = [

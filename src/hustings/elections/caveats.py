@@ -2,8 +2,8 @@
 
 import datetime as dt
 
+from hustings.elections.election import Election
 from hustings.elections.fields import known_on
-from hustings.elections.schema import Election
 
 # A whole's lean is its parts' weighted mean, but for rounding and changes in turnout.
 LEAN_TOLERANCE = 0.02

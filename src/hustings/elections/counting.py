@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hustings.carrying import carried
+from hustings.elections.election import Election
 from hustings.elections.fields import OTHER
-from hustings.elections.schema import Election
 
 TIE = "tie"
 NOBODY = "none"

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from hustings.elections.schema import ONLY_RACE, surname
+from hustings.elections.names import surname
+from hustings.elections.schema import ONLY_RACE
 from hustings.errors import InputError, did_you_mean
 
 Document = dict[str, Any]

@@ -5,8 +5,8 @@ from typing import Any, get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from hustings.elections.election import Election
 from hustings.elections.fields import FORM_TAGS
-from hustings.elections.schema import Election
 from hustings.errors import did_you_mean
 
 EXAMPLES = {

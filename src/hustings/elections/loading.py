@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 from pydantic import BaseModel, ValidationError
 
 from hustings.elections.districts import PartyList
+from hustings.elections.election import Election
 from hustings.elections.extending import extend
 from hustings.elections.faults import describe
 from hustings.elections.parliament import list_names
-from hustings.elections.schema import FORMAT, Election, Party
+from hustings.elections.schema import FORMAT, Party
 from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
 

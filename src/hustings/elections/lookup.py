@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from hustings.elections.election import Election
 from hustings.elections.fields import OTHER
-from hustings.elections.schema import NATION, ONLY_RACE, Election, surname
+from hustings.elections.names import surname
+from hustings.elections.schema import NATION, ONLY_RACE
 from hustings.errors import InputError, did_you_mean
 
 NATION_NAMES = ("USA", "national", "nation", "National vote", "popular vote", "United States")

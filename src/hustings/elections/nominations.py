@@ -2,7 +2,8 @@
 
 import datetime as dt
 
-from hustings.elections.schema import Candidate, Election
+from hustings.elections.election import Election
+from hustings.elections.schema import Candidate
 
 
 def nominated_by(election: Election, day: dt.date) -> Election:

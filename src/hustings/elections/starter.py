@@ -2,7 +2,8 @@
 
 import datetime as dt
 
-from hustings.elections.schema import FORMAT, Election
+from hustings.elections.election import Election
+from hustings.elections.schema import FORMAT
 
 OWN_CONTEST = """\
 # An election for hustings. It runs as it is; make it yours by changing the names and the date.

@@ -5,8 +5,9 @@ from typing import Any
 
 import tomli_w
 
+from hustings.elections.election import Election
 from hustings.elections.fields import Figure, Table
-from hustings.elections.schema import Candidate, Election
+from hustings.elections.schema import Candidate
 
 WIDTH = 100
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from hustings.elections.schema import NATION, Election
+from hustings.elections import Election
+from hustings.elections.schema import NATION
 from hustings.errors import InputError
 from hustings.us.congress.contests import SIDES, Contest, Runner
 from hustings.us.congress.experience import Experience

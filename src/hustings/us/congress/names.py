@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from hustings.elections.schema import whole_surname
+from hustings.elections.names import whole_surname
 from hustings.polls.people import person, same_person
 from hustings.us.congress.facts import facts
 

@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import replace
 from pathlib import Path
 
-from hustings.elections.schema import surname
+from hustings.elections.names import surname
 from hustings.us.congress.contests import SIDES, Contest, Runner
 from hustings.us.congress.facts import Side, facts
 from hustings.us.congress.names import names_agree

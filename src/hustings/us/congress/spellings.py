@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from hustings.catalogue import path
-from hustings.elections.schema import Candidate, surname
+from hustings.elections.names import surname
+from hustings.elections.schema import Candidate
 from hustings.us.congress.contests import Runner
 from hustings.us.congress.facts import facts
 from hustings.us.congress.names import names_agree, short_name

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from hustings.elections.schema import NATION, Election
+from hustings.elections import Election
+from hustings.elections.schema import NATION
 from hustings.errors import InputError
 from hustings.us.contenders import with_contenders
 from hustings.us.law import census, counted, election_day, electors
