@@ -28,6 +28,9 @@ def imported(run, tmp_path):
         "District,Democrat,Republican nominee\npa 7,Ada Rivera (D),TBD\nAK-AL,,Ben Okafor\n",
         "office,seat,party,nominee\nSenate,PA,D,Cai Lund\n"
         "U.S. House,PA-7,D,Ada Rivera\nhouse,AK-1,(R),Ben Okafor\n",
+        "office,seat,party,nominee\nState House,PA-8,D,Cai Lund\nSheriff,PA-9,R,Di Marsh\n"
+        "House,PA-7,Democratic-Farmer-Labor,Ada Rivera\nUS House,AK-1,R,Ben Okafor\n",
+        "race type,seat,party,nominee\nRegular,PA-7,DFL,Ada Rivera\nSpecial,AK-1,R,Ben Okafor\n",
     ],
 )
 def test_tables_as_people_keep_them(imported, text):

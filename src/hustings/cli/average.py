@@ -9,7 +9,7 @@ import typer
 
 from hustings import wording
 from hustings.cli import account
-from hustings.cli.forecast import JsonOption, StyleOption, check_style
+from hustings.cli.options import JsonOption, StyleOption, check_style
 from hustings.cli.poll_options import ReaderOptions, reads_polls
 
 if TYPE_CHECKING:

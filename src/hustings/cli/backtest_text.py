@@ -19,6 +19,7 @@ from hustings.cli.columns import (
 from hustings.evaluate import Backtest
 from hustings.evaluate.baselines import AVERAGE
 from hustings.evaluate.uncertainty import ALL
+from hustings.forecasts.sentences import NO_WINNER
 
 MOST_HORIZONS = 4
 USUAL_HORIZONS = (0, 30, 60, 120)
@@ -36,7 +37,6 @@ COLUMNS = {
     "energy": ("Joint", ".2f"),
 }
 BY_PARTY = ("bias", "crps", "cover80", "mae")
-NO_WINNER = {"tie": "a tie", "none": "no majority"}
 
 
 def backtest_lines(result: Backtest) -> list[str]:
@@ -56,16 +56,16 @@ def backtest_lines(result: Backtest) -> list[str]:
 
 
 def _horizon(result: Backtest, office: str, days: int) -> list[str]:
-    def here(table: pd.DataFrame) -> pd.DataFrame:
+    def on_this_day(table: pd.DataFrame) -> pd.DataFrame:
         return table[(table["office"] == office) & (table["days"] == days)]
 
-    scores, means = here(result.scores), here(result.means)
+    scores, means = on_this_day(result.scores), on_this_day(result.means)
     if scores.empty:
         return []
     elections = list(scores["election"].unique())
     when = f"{wording.count(days, 'day')} out" if days else "election eve"
     blank = [name for name in COLUMNS if scores[name].isna().all()]
-    forecasts = here(result.forecasts)
+    forecasts = on_this_day(result.forecasts)
     are_duels = bool(forecasts["duel"].all())
     blank += ["mae"] if are_duels else []
     same = scores["brier"].sub(scores["brier_weighted"]).abs().max() < 1e-12
@@ -91,7 +91,7 @@ def _horizon(result: Backtest, office: str, days: int) -> list[str]:
                 own = scores[scores["forecaster"] == result.reference]
                 rows += [[f"  {each['election']}", "", *cells(each)] for each in rows_of(own)]
 
-    def then(table: pd.DataFrame) -> list[Row]:
+    def of_these_elections(table: pd.DataFrame) -> list[Row]:
         return [
             row for row in rows_of(table) if row["election"] in elections and row["days"] == days
         ]
@@ -99,15 +99,17 @@ def _horizon(result: Backtest, office: str, days: int) -> list[str]:
     error = "rmse" if are_duels else "mae"
     blocks = [
         [title, *aligned(rows, right=range(1, len(rows[0])))],
-        _differences(here(result.intervals), here(result.comparisons), result.reference, error),
-        _coverage(here(result.coverage), "race" if are_duels else "share"),
+        _differences(
+            on_this_day(result.intervals), on_this_day(result.comparisons), result.reference, error
+        ),
+        _coverage(on_this_day(result.coverage), "race" if are_duels else "share"),
         *(
             _parties(result, table[table["measured"]])
             for _, table in forecasts.groupby("election", sort=False)
             if not table["duel"].all()
         ),
-        _seats(then(result.seats)),
-        _districts(then(result.districts)),
+        _seats(of_these_elections(result.seats)),
+        _districts(of_these_elections(result.districts)),
     ]
     return [line for block in blocks if block for line in [*block, ""]]
 

@@ -1,5 +1,6 @@
 """`hustings calibrate`: parameters learned from the elections before a given one."""
 
+import json
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings import wording
-from hustings.cli.forecast import JsonOption
+from hustings.cli.options import JsonOption
 from hustings.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,8 +43,6 @@ def show_calibration(
     as_json: JsonOption = False,
 ) -> None:
     """Learn an election's parameters from the elections before it."""
-    import json
-
     if bool(elections) == everything:
         raise InputError("Name the elections to calibrate for, or give --all, and not both.")
     if everything and fix:
@@ -81,12 +80,13 @@ def _shipped(out: Path | None) -> "dict[str, Parameters]":
     from hustings.model.vintage import FOLDER
     from hustings.output import write_file
 
-    header = shipping.HEADER.encode()
-    for file in FOLDER.iterdir() if out else ():
-        theirs = Path(out or "", file.name)
-        is_replaced = theirs.is_file() and file.read_bytes().startswith(header)
-        if is_replaced and not theirs.read_bytes().startswith(header):
-            raise InputError(f"{theirs} was not written by --all. Move it, or use another folder.")
+    def is_generated(file: Path) -> bool:
+        return file.read_bytes().startswith(shipping.HEADER.encode())
+
+    targets = [out / file.name for file in FOLDER.iterdir() if is_generated(file)] if out else []
+    for file in targets:
+        if file.is_file() and not is_generated(file):
+            raise InputError(f"{file} was not written by --all. Move it, or use another folder.")
     learned = shipping.every_vintage(_say)
     if out is not None:
         for name, text in (shipping.vintage_files(learned) | shipping.misses_file()).items():

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hustings.cli import account
-from hustings.cli import forecast as shared
+from hustings.cli.options import (
+    AsOfOption,
+    ElectionArgument,
+    JsonOption,
+    ParametersOption,
+    PollsOption,
+    SeedOption,
+    make_forecast,
+)
 from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
 from hustings.errors import InputError
 
@@ -51,17 +59,17 @@ OutOption = Annotated[
 def backtest(
     elections: ElectionsArgument,
     days: DaysOption = None,
-    polls: shared.PollsOption = None,
+    polls: PollsOption = None,
     results: ResultsOption = None,
     forecasts: Annotated[
         list[str] | None,
         typer.Option(metavar="PATH", help="Your own forecasts, to score too. Repeatable."),
     ] = None,
-    parameters: shared.ParametersOption = None,
+    parameters: ParametersOption = None,
     peers: PeersOption = True,
-    seed: shared.SeedOption = 0,
+    seed: SeedOption = 0,
     out: OutOption = None,
-    as_json: shared.JsonOption = False,
+    as_json: JsonOption = False,
     *,
     options: ReaderOptions,
 ) -> None:
@@ -92,7 +100,7 @@ def score(
     results: ResultsOption = None,
     peers: PeersOption = True,
     out: OutOption = None,
-    as_json: shared.JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Score a file of your own forecasts, by default on each of its days."""
     from hustings import evaluate
@@ -129,24 +137,25 @@ def pollsters(
     top: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many to show, most polls first.")
     ] = 25,
-    polls: shared.PollsOption = None,
+    polls: PollsOption = None,
     results: ResultsOption = None,
     out: OutOption = None,
-    as_json: shared.JsonOption = False,
+    as_json: JsonOption = False,
     *,
     options: ReaderOptions,
 ) -> None:
     """Each pollster's record: its error, its lean, and whether it herds."""
     from hustings import evaluate
     from hustings.cli.evaluate_text import record_lines
-    from hustings.evaluate.records import FORMAT, named
+    from hustings.evaluate.records import FORMAT, of_firms
     from hustings.forecasts import exports
 
     own = _own_polls(elections or [], polls, options)
     records = evaluate.pollster_records(
         elections or None, before=before, polls=own, results=results, party=party, rival=rival
     )
-    table, sides = (named(records, name) if name else records).reset_index(), records.attrs["sides"]
+    table = (of_firms(records, name) if name else records).reset_index()
+    sides = records.attrs["sides"]
     _write(out, {"pollsters": table}, {}, inputs=[*(polls or ()), results])
     document: dict[str, Any] = {"format": FORMAT, "toward": sides[0], "against": sides[1]}
     document["pollsters"] = exports.records(table)
@@ -156,12 +165,12 @@ def pollsters(
 @app.command()
 @reads_polls()
 def check(
-    election: shared.ElectionArgument,
-    polls: shared.PollsOption = None,
-    as_of: shared.AsOfOption = None,
-    parameters: shared.ParametersOption = None,
+    election: ElectionArgument,
+    polls: PollsOption = None,
+    as_of: AsOfOption = None,
+    parameters: ParametersOption = None,
     out: OutOption = None,
-    as_json: shared.JsonOption = False,
+    as_json: JsonOption = False,
     *,
     options: ReaderOptions,
 ) -> None:
@@ -169,7 +178,7 @@ def check(
     from hustings import evaluate
     from hustings.cli.evaluate_text import check_lines
 
-    made = shared.make_forecast(election, polls, options, as_of=as_of, parameters=parameters)
+    made = make_forecast(election, polls, options, as_of=as_of, parameters=parameters)
     result = evaluate.check(made)
     if out is not None:
         from hustings.charts.evaluate import residuals
@@ -202,7 +211,7 @@ def _own_polls(
     """The files read once for each election, since one file may hold several years."""
     if not paths and options == reader_options():
         return None
-    read = [shared.make_forecast(election, paths, options).polls for election in elections]
+    read = [make_forecast(election, paths, options).polls for election in elections]
     return {polls.election: polls for polls in read}
 
 

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hustings.cli import account
-from hustings.cli import forecast as shared
+from hustings.cli.options import (
+    AsOfOption,
+    JsonOption,
+    ParametersOption,
+    PollsOption,
+    SeedOption,
+    make_forecast,
+)
 from hustings.cli.poll_options import ReaderOptions, reader_options, reads_polls
 from hustings.errors import InputError
 
@@ -45,14 +52,14 @@ def explain(
         str | None,
         typer.Option(metavar="NAME", help="Over whom. By default the strongest of the others."),
     ] = None,
-    polls: shared.PollsOption = None,
-    as_of: shared.AsOfOption = None,
-    parameters: shared.ParametersOption = None,
-    seed: shared.SeedOption = 0,
+    polls: PollsOption = None,
+    as_of: AsOfOption = None,
+    parameters: ParametersOption = None,
+    seed: SeedOption = 0,
     top: Annotated[
         int, typer.Option(min=1, metavar="N", help="How many polls or races to list as text.")
     ] = 8,
-    as_json: shared.JsonOption = False,
+    as_json: JsonOption = False,
     since: Annotated[
         str | None,
         typer.Option(
@@ -99,7 +106,7 @@ def explain(
         options["race"] = None
     full = _saved(election)
     if full is None:
-        full = shared.make_forecast(
+        full = make_forecast(
             election, polls, options, as_of=as_of, parameters=parameters, seed=seed
         )
     elif polls or as_of or parameters or seed or options != reader_options():

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings import wording
-from hustings.cli import account, forecast
+from hustings.cli import account
+from hustings.cli.options import AsOfOption, JsonOption, SeedOption, StyleOption, check_style
 from hustings.cli.poll_options import ReaderOptions, reads_polls, refuse_idle
 from hustings.errors import InputError
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 SMALLEST_SHOWN = 0.005
-NO_WINNER = {"tie": "A tie", "none": "No majority"}
 
 
 @app.command("night")
@@ -35,7 +35,7 @@ def show_night(
             "An election with none takes its public polls.",
         ),
     ] = None,
-    as_of: forecast.AsOfOption = None,
+    as_of: AsOfOption = None,
     given: Annotated[
         list[str] | None,
         typer.Option(
@@ -51,12 +51,12 @@ def show_night(
             help="Other parameters, for every election or for the one named. Repeatable.",
         ),
     ] = None,
-    seed: forecast.SeedOption = 0,
+    seed: SeedOption = 0,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a page, tables and JSON here.")
     ] = None,
-    style: forecast.StyleOption = None,
-    as_json: forecast.JsonOption = False,
+    style: StyleOption = None,
+    as_json: JsonOption = False,
     *,
     options: ReaderOptions,
 ) -> None:
@@ -65,12 +65,12 @@ def show_night(
     from hustings.cli.night_polls import parse_ties, read_for_each
     from hustings.elections import load_election
     from hustings.elections.nominations import nominated_by
-    from hustings.forecasts import forecast as make
+    from hustings.forecasts import forecast
     from hustings.forecasts.inputs import forecast_day
     from hustings.forecasts.night import night
     from hustings.output import write_files
 
-    forecast.check_style(style, out)
+    check_style(style, out)
     loaded = {typed: load_election(typed) for typed in elections}
     chosen = {typed: nominated_by(e, forecast_day(e, as_of)) for typed, e in loaded.items()}
     ties = parse_ties(polls or (), chosen)
@@ -80,7 +80,7 @@ def show_night(
     scales = parameters_for_each(parameters or (), chosen)
     read = read_for_each(ties, chosen, options)
     forecasts = [
-        make(chosen[typed], read.get(typed), as_of=as_of, parameters=scales[typed], seed=seed)
+        forecast(chosen[typed], read.get(typed), as_of=as_of, parameters=scales[typed], seed=seed)
         for typed in elections
     ]
     own = [each for typed, each in zip(elections, forecasts, strict=True) if typed in read]
@@ -109,7 +109,7 @@ def show_night(
 
 def _lines(result: "Night") -> list[str]:
     from hustings.cli.columns import aligned
-    from hustings.forecasts.sentences import contender, headline
+    from hustings.forecasts.sentences import NO_WINNER, contender, headline
 
     elections = {each.election.name: each.election for each in result.forecasts}
     first = result.forecasts[0]
@@ -124,7 +124,9 @@ def _lines(result: "Night") -> list[str]:
     rows = [[*(election.title or election.name for election in columns), "Chance"]]
     for *winners, chance in result.control.itertuples(index=False):
         names = [
-            contender(election, winner) if winner in election.sides else NO_WINNER[winner]
+            contender(election, winner)
+            if winner in election.sides
+            else NO_WINNER[winner].capitalize()
             for election, winner in zip(columns, winners, strict=True)
         ]
         rows += [[*names, wording.chance(chance)]] if chance >= SMALLEST_SHOWN else []

@@ -14,8 +14,10 @@ from hustings.elections.writing import toml_lines
 from hustings.errors import InputError, did_you_mean
 from hustings.evaluate.race_table import RaceTable
 from hustings.polls.cells import CellError
+from hustings.polls.offices import office_named
 from hustings.polls.people import person, same_person
 from hustings.polls.races import RaceFinder, parse_place
+from hustings.polls.vocabulary import meanings, mentioned
 from hustings.tables.headers import squash, words
 from hustings.tables.numbers import is_blank
 
@@ -30,8 +32,6 @@ ROLES = {
 }
 # Words beside a party's name, as in "Republican Party nominee".
 FILLER = {"the", "party", "candidate", "nominee", "name"}
-# How states' ballots name a party.
-BALLOT_LINES = {"dfl": "dem", "democraticfarmerlabor": "dem", "democraticnpl": "dem"}
 HEADER = "# Nominees for a built-in election. What this file does not say stays as it is there.\n"
 
 
@@ -91,8 +91,10 @@ def nominees_toml(election: Election, file: Path) -> tuple[str, list[str]]:
 def _nominees(table: RaceTable, election: Election) -> list[Nominee]:
     """From a row a candidate, or a row a race with a column for each party."""
     if "office" in table:
-        offices = table.texts("office").map(lambda text: parse_place(f"US {text}").office)
-        table = replace(table, frame=table.frame[offices.isin(["", election.office])])
+        offices = table.texts("office").map(office_named)
+        # A column that names no office at all says something else, such as "regular" or "special".
+        if any(mentioned(text, "offices") for text in table.texts("office").unique()):
+            table = replace(table, frame=table.frame[offices.isin(["", election.office])])
     if "name" in table and "party" in table:
         columns = [(table.texts("party"), table.texts("name"))]
     else:
@@ -154,12 +156,12 @@ def _as_spoken(name: str) -> str:
 
 def _party_named(election: Election, text: str) -> str:
     bare = "".join(word for word in words(text) if word not in FILLER)
-    bare = BALLOT_LINES.get(bare, bare)
     for key, party in election.parties.items():
         names = (key, party.name, party.name.removesuffix("s"), *party.aliases)
         if {bare, squash(text)} & set(map(squash, names)):
             return key
-    return ""
+    usual = meanings("parties").get(bare, "")
+    return usual if usual in election.parties else ""
 
 
 def _named(election: Election, race: str, side: str) -> Candidate | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from hustings.cli.options import JsonOption
 from hustings.cli.typed_figures import read_level
 from hustings.errors import InputError
 
@@ -48,7 +49,7 @@ def regress(
     ] = "95",
     draws: Annotated[int, typer.Option(help="How many posterior draws to make.")] = 4000,
     seed: Annotated[int, typer.Option(help="The seed of the draws.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Fit a Bayesian linear or hierarchical regression, and print its summary."""
     from hustings import regression

@@ -2,11 +2,13 @@
 
 import json
 import re
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hustings import wording
+from hustings.cli.account import print_notes
+from hustings.cli.options import ElectionArgument, JsonOption
 from hustings.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ app = typer.Typer()
 
 @app.command()
 def seats(
-    election: Annotated[str, typer.Argument(help="A built-in name or a TOML file.")],
+    election: ElectionArgument,
     votes: Annotated[
         list[str] | None,
         typer.Argument(metavar="PARTY=VOTES...", help="Votes or shares, `other` among them."),
@@ -33,7 +35,7 @@ def seats(
             metavar="PARTY=N", help="Districts won, in a mixed-member election with no table."
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Count the seats that given votes would win in a parliament."""
     from hustings.counting import count_districts, count_votes
@@ -52,8 +54,7 @@ def seats(
         print("\n".join(_lines(loaded, count)))
         return
     print(json.dumps({"seats": count.seats}, indent=2))
-    for note in count.notes:
-        print(f"Note: {note}", file=sys.stderr)
+    print_notes(count.notes)
 
 
 def _figures(entries: list[str]) -> dict[str, float]:
@@ -87,7 +88,6 @@ def _figures(entries: list[str]) -> dict[str, float]:
 
 
 def _lines(election: "Election", count: "Count") -> list[str]:
-    from hustings import wording
     from hustings.cli.columns import aligned
     from hustings.elections import NATION
 

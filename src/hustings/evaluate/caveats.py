@@ -30,6 +30,7 @@ def of_case(case: Case) -> list[str]:
 
 
 def vintage(forecast: Forecast) -> dict[str, Any]:
+    """The name of the forecast's `parameters`, and whether they were fitted with `hindsight`."""
     parameters = forecast.parameters
     late = parameters.known is not None and parameters.known > forecast.as_of
     return {

@@ -34,7 +34,6 @@ class FirmEffects:
     mean: Floats
     sd: Floats
     noise: Floats
-    half_life: float
 
 
 @dataclass(frozen=True)
@@ -112,8 +111,8 @@ def firm_effects(polls: pd.DataFrame, firms: int, *, at: float) -> FirmEffects:
         variance = 1 + own[:, None] * np.expm1(2 * LOG_MULTIPLIERS)
         misfit = np.log(variance) + np.minimum(squares, WILDEST**2)[:, None] / variance
         np.add.at(scatter, year.firms[year.firm], -misfit / 2)
-    mean, sd, half_life = _lasting(precision, pull, calendar - at)
-    return FirmEffects(mean, sd, _multipliers(scatter), half_life)
+    mean, sd = _lasting(precision, pull, calendar - at)
+    return FirmEffects(mean, sd, _multipliers(scatter))
 
 
 def _year(polls: pd.DataFrame) -> _Year:
@@ -130,7 +129,7 @@ def _most_likely(log_likelihood: Callable[[Floats], float], prior_sd: Floats) ->
     return optimize.minimize(cost, np.zeros(len(prior_sd)), method="L-BFGS-B", bounds=bounds).x
 
 
-def _lasting(precision: Floats, pull: Floats, when: Floats) -> tuple[Floats, Floats, float]:
+def _lasting(precision: Floats, pull: Floats, when: Floats) -> tuple[Floats, Floats]:
     """Filter each firm's yearly evidence, (firms, years), forward to year 0."""
 
     def filtered(point: Floats) -> tuple[Floats, Floats, float]:
@@ -150,8 +149,7 @@ def _lasting(precision: Floats, pull: Floats, when: Floats) -> tuple[Floats, Flo
         return mean, np.sqrt(variance), log_likelihood
 
     point = _most_likely(lambda point: filtered(point)[2], np.full(3, PRIOR_LOG_SD))
-    mean, sd, _ = filtered(point)
-    return mean, sd, float(HALF_LIFE * np.exp(point[2]))
+    return filtered(point)[:2]
 
 
 def _multipliers(log_likelihoods: Floats) -> Floats:

@@ -143,7 +143,7 @@ def records_of(history: pd.DataFrame, *, at: dt.date) -> pd.DataFrame:
     return table.rename_axis("pollster").sort_values("polls", ascending=False, kind="stable")
 
 
-def named(records: pd.DataFrame, texts: Iterable[str]) -> pd.DataFrame:
+def of_firms(records: pd.DataFrame, texts: Iterable[str]) -> pd.DataFrame:
     """The records of the firms that have one of `texts` in their name, or as another spelling."""
     keys, wanted = records.index.map(pollster_key), np.zeros(len(records), dtype=bool)
     for text in texts:

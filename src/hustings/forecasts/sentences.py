@@ -17,6 +17,7 @@ PLAIN = catalogue(BRITISH)
 NOTICED = 0.0005
 # A headline names the two favourites, and anyone else with this chance.
 WORTH_NAMING = 0.005
+NO_WINNER = {"tie": "a tie", "none": "no majority"}
 
 
 def main_race(election: Election) -> str:
@@ -45,11 +46,10 @@ def headline(election: Election, outcome: pd.DataFrame) -> str:
         f"{contender(election, side)} {wording.chance(win)}"
         for side, win in zip(ranked["party"], ranked["win"], strict=True)
     ]
-    others = {"tie": "a tie", "none": "no majority"}
     chances += [
-        f"{others[label]} {wording.chance(win)}"
+        f"{NO_WINNER[label]} {wording.chance(win)}"
         for label, win in zip(outcome["party"], outcome["win"], strict=True)
-        if label in others
+        if label in NO_WINNER
     ]
     prize = f" {election.counting.body}" if election.counting.body else ""
     return f"Chance of winning{prize}: {', '.join(chances)}."

@@ -28,11 +28,12 @@ OTHER_HOUSES = re.compile(r"\b(in|white|polling|survey) house\b|\bhouse effects?
 
 def stated_offices(table: PollTable, races: Column) -> Texts:
     """Each row's office, from its own column or its race's code; or else ""."""
-    offices = table.column("office").map(_office)
+    offices = table.column("office").map(office_named)
     return np.where(offices == "", races.map(lambda text: parse_place(text).office), offices)
 
 
-def _office(text: str) -> str:
+def office_named(text: str) -> str:
+    """A cell's office: one that can be forecast, else the cell's own words, or "" for none."""
     if is_missing(text):
         return ""
     lesser = {"lieutenant", "lt", "state", "vice"}.intersection(words(text))
