@@ -64,15 +64,12 @@ def show_night(
     from hustings.cli.night_options import conditions_for_each, parameters_for_each
     from hustings.cli.night_polls import parse_ties, read_for_each
     from hustings.elections import load_election
-    from hustings.elections.nominations import nominated_by
     from hustings.forecasts import forecast
-    from hustings.forecasts.inputs import forecast_day
     from hustings.forecasts.night import night
     from hustings.output import write_files
 
     check_style(style, out)
-    loaded = {typed: load_election(typed) for typed in elections}
-    chosen = {typed: nominated_by(e, forecast_day(e, as_of)) for typed, e in loaded.items()}
+    chosen = {typed: load_election(typed) for typed in elections}
     ties = parse_ties(polls or (), chosen)
     if not ties:
         refuse_idle(options)

@@ -63,14 +63,13 @@ def make_forecast(
     """The forecast that these arguments describe."""
     from hustings.datasets import read_polls
     from hustings.elections import load_election
-    from hustings.elections.nominations import nominated_by
     from hustings.forecasts import forecast
     from hustings.forecasts.inputs import forecast_day
 
     contest = load_election(election)
     day, read = forecast_day(contest, as_of), None
     if polls:
-        read = read_polls(polls, election=nominated_by(contest, day), **options)
+        read = read_polls(polls, election=contest, **options)
     else:
         refuse_idle(options)
     return forecast(contest, read, as_of=day, parameters=parameters, seed=seed)

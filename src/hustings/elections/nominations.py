@@ -2,29 +2,36 @@
 
 import datetime as dt
 
+from hustings.carrying import carried
 from hustings.elections.election import Election
-from hustings.elections.schema import Candidate
 
 
 def nominated_by(election: Election, day: dt.date) -> Election:
-    """The election without the nominees who became known after `day`.
+    """The election without the main parties' nominees who became known after `day`.
 
-    A name picks which matchups' polls are read, so a later one would tell a replay who won the
-    primary. An independent faces none and stays, as does a third contender, who has a day of entry.
+    A third contender stays, since their date is that of their entry.
     """
+    return _without(election, [nominee for known, *nominee in _dated(election) if known > day])
 
-    def is_later(party: str, candidate: Candidate) -> bool:
-        is_nominee = party in election.main_parties and not (
-            candidate.caucus or candidate.affiliation
-        )
-        return is_nominee and candidate.known is not None and candidate.known > day
 
+@carried
+def _dated(election: Election) -> list[tuple[dt.date, str, str]]:
+    return [
+        (candidate.known, code, party)
+        for code, race in election.races.items()
+        for party, candidate in race.candidates.items()
+        if candidate.known and party in election.main_parties
+    ]
+
+
+@carried
+def _without(election: Election, nominees: list[list[str]]) -> Election:
     changed = {}
-    for code, race in election.races.items():
-        kept = {party: who for party, who in race.candidates.items() if not is_later(party, who)}
-        if len(kept) < len(race.candidates):
-            # Names also say who stands, so the ballot is stated in their place.
-            ballot = tuple(side for side in election.ballot(code) if side in election.parties)
-            stated = {} if race.lean else {"parties": ballot}
-            changed[code] = race.model_copy(update={"candidates": kept, **stated})
+    for code, party in nominees:
+        race = changed.get(code, election.races[code])
+        kept = {side: who for side, who in race.candidates.items() if side != party}
+        # Names also say who stands, so the ballot is stated in their place.
+        ballot = tuple(side for side in election.ballot(code) if side in election.parties)
+        stated = {} if race.lean else {"parties": ballot}
+        changed[code] = race.model_copy(update={"candidates": kept, **stated})
     return election.model_copy(update={"races": election.races | changed}) if changed else election

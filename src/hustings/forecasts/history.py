@@ -7,6 +7,7 @@ import pandas as pd
 
 from hustings.carrying import carrying
 from hustings.elections import NATION, Election
+from hustings.elections.nominations import nominated_by
 from hustings.errors import InputError
 from hustings.forecasts.estimate import Estimate
 from hustings.model import default_parameters
@@ -44,7 +45,8 @@ def rewound(forecast: AnyEstimate, day: dt.date) -> AnyEstimate:
     if parameters.known and day < parameters.known <= forecast.as_of:
         parameters = default_parameters(forecast.election, day)
     polls = usable(forecast.polls, forecast.election, day)
-    return forecast.refitted(polls=polls, as_of=day, parameters=parameters)
+    election = nominated_by(forecast.election, day)
+    return forecast.refitted(election=election, polls=polls, as_of=day, parameters=parameters)
 
 
 def lightened(forecast: AnyEstimate) -> AnyEstimate:

@@ -55,12 +55,11 @@ def forecast(
     """
     election = load_election(election)
     day = forecast_day(election, as_of)
-    election = nominated_by(election, day)
     chosen = load_parameters(parameters) if parameters else default_parameters(election, day)
     available = usable(polls_for(election, polls), election, day)
     _refuse_stray_national_polls(election, available)
     refuse_missing_contenders(available, election)
-    return Forecast(election, available, day, chosen, seed, draws)
+    return Forecast(nominated_by(election, day), available, day, chosen, seed, draws)
 
 
 def forecast_day(election: Election, as_of: str | dt.date | None) -> dt.date:

@@ -24,7 +24,7 @@ class Standing(Enum):
     STAND_IN = 3
     # One of the parties on the side's joint list.
     MEMBER = 4
-    # Named, and none of the election's parties.
+    # Named, and none of the election's parties. The side is their party's, if another has it.
     OUTSIDER = 5
     OTHERS = 6
     UNDECIDED = 7
@@ -129,8 +129,10 @@ class Ballot:
         if len(sides) != 1:
             if not name and party in (self.sides[side] for side in running):
                 return Answer(Standing.STAND_IN, self.sides.index(party))
-            nobody_named = generic or party == "none" or not written
-            return Answer(Standing.OTHERS if nobody_named else Standing.OUTSIDER)
+            if generic or party == "none" or not written:
+                return Answer(Standing.OTHERS)
+            displaced = [side for side in running if self.sides[side] == party and not sides]
+            return Answer(Standing.OUTSIDER, *displaced)
         side = sides[0]
         if not name or self.of_lists:
             return Answer(Standing.NOMINEE, side)

@@ -22,7 +22,13 @@ from hustings.polls.matchups import (
     side_by_side,
     some,
 )
-from hustings.polls.outsiders import ON_THE_BALLOT, plainly_standing, recent_outsiders, with_keys
+from hustings.polls.outsiders import (
+    ON_THE_BALLOT,
+    needlessly_split,
+    plainly_standing,
+    recent_outsiders,
+    with_keys,
+)
 from hustings.polls.pollsters import likely_variants, name_key, pollster_key
 from hustings.polls.publication import NOT_YET, undated_notes
 from hustings.polls.rounds import FIRST, RUNOFF
@@ -32,6 +38,7 @@ USED, MERGED, LEFT_OUT = "used", "merged", "left out"
 SET_ASIDE = "set aside on request"
 SAME_SURVEY = "another version or copy of a survey that is used"
 GONE = "a possible nominee whom pollsters no longer ask about"
+SPLIT = "splits a side's vote with someone whom recent polls leave out"
 FIRST_ROUND = "the first round, where there are polls of the runoff"
 
 
@@ -128,7 +135,8 @@ class Polls:
         party's mean share as published, in which recent polls weigh more.
         """
         shares = pd.DataFrame(self._shares[self._used, :-1], columns=list(self.parties))
-        return side_by_side(self._versions.take(self._used), shares)
+        versions = self._versions.assign(matchup=self._versions["matchup"].where(self._unsettled))
+        return side_by_side(versions.take(self._used), shares)
 
     @cached_property
     def outsiders(self) -> pd.DataFrame:
@@ -308,10 +316,17 @@ class Polls:
 
     @cached_property
     def _published(self) -> NDArray[np.bool_]:
-        published: NDArray[np.bool_] = self._versions["available"].to_numpy() <= np.datetime64(
-            self._cutoff or dt.date.max
-        )
-        return published
+        return self._passed("available")
+
+    def _passed(self, day: str) -> NDArray[np.bool_]:
+        """For each version, whether that day of its own had come by the cutoff."""
+        days = self._versions[day].to_numpy()
+        return np.asarray(days <= np.datetime64(self._cutoff or dt.date.max))
+
+    @cached_property
+    def _unsettled(self) -> NDArray[np.bool_]:
+        """The versions that name someone who is only a possible nominee so far."""
+        return np.asarray((_matchups_of(self._versions) >= 0) & ~self._passed("settles"))
 
     @property
     def _versions(self) -> pd.DataFrame:
@@ -335,23 +350,25 @@ class Polls:
     @property
     def _reasons(self) -> tuple[str, ...]:
         """Why a version is not used, by its `_why_out`."""
-        unwanted = (NOT_YET, self._closed_reason, GONE, SET_ASIDE, FIRST_ROUND)
-        return (SAME_SURVEY, *unwanted, storage.NO_MATCHUP)
+        unwanted = (self._closed_reason, GONE, SET_ASIDE, FIRST_ROUND, SPLIT)
+        return (SAME_SURVEY, NOT_YET, storage.NO_MATCHUP, *unwanted, storage.NO_MATCHUP)
 
     @cached_property
     def _why_out(self) -> NDArray[np.intp]:
         """For each version, 0 if it may be used."""
         versions, published = self._versions, self._published
-        gone = np.zeros(len(versions), dtype=bool)
-        if (asked := published & versions["matchup"].notna().to_numpy()).any():
+        lapsed, gone = self._passed("lapses"), np.zeros(len(versions), dtype=bool)
+        if (asked := published & ~lapsed & self._unsettled).any():
             gone[asked] = no_longer_polled(versions[asked])
         rounds, lone = versions["round"].to_numpy(), versions["lone"].to_numpy() > 0
-        has_runoff = not self.two_rounds and (published & ~lone & (rounds == RUNOFF)).any()
+        live = published & ~lone & ~lapsed
+        has_runoff = not self.two_rounds and (live & (rounds == RUNOFF)).any()
         closed, set_aside = (
             versions[column].isin(unwanted).to_numpy() if unwanted else np.zeros_like(gone)
             for column, unwanted in (("race", self._closed), ("id", self._set_aside))
         )
-        tests = [~published, closed, gone, set_aside, (rounds == FIRST) & has_runoff, lone]
+        early, split = (rounds == FIRST) & has_runoff, needlessly_split(versions, live)
+        tests = [~published, lapsed, closed, gone, set_aside, early, split, lone]
         return np.select(tests, range(1, len(tests) + 1))
 
     @cached_property
@@ -366,7 +383,7 @@ class Polls:
         live, survey = live[level], survey[level]
         order = np.lexsort((-self._others_on_ballot()[live], survey))
         live, survey = live[order], survey[order]
-        matchup = _matchups_of(self._versions)[live]
+        matchup = np.where(self._unsettled, _matchups_of(self._versions), -1)[live]
         best = np.diff(survey, prepend=-1) != 0
         # A question that names no possible nominee is not averaged with those that do.
         averaged = (matchup >= 0) & (matchup[best] >= 0)[np.cumsum(best) - 1]

@@ -1,20 +1,19 @@
 """Matching all of a table's answers against the ballot."""
 
-import datetime as dt
-
 import numpy as np
 from numpy.typing import NDArray
 
-from hustings.elections.schema import Candidate
 from hustings.errors import InputError
 from hustings.polls.ballot import Answer, Ballot, Standing
 from hustings.polls.fieldwork import Days
 from hustings.polls.people import given_names, is_namesake, person, same_person
-from hustings.polls.poll_table import PollTable, as_column, distinct
+from hustings.polls.poll_table import Mask, PollTable, as_column, distinct
+from hustings.polls.publication import NEVER
 from hustings.tables import Column
 
 Index = NDArray[np.intp]
 Matches = dict[tuple[str, ...], Answer]
+ALWAYS = np.datetime64("0001-01-01")
 
 
 def match_answers(
@@ -56,12 +55,11 @@ def lone_rivals(
     question: Index,
     standing: Index,
     side: Index,
-    end: Days,
+    is_open: Mask,
 ) -> Index:
     """For each question that pits one nominee against one other person, the side that lacks one.
 
-    A side also lacks one until its nominee is `known`, unless the table has a poll of them.
-    It is -1 for every other question.
+    `is_open` is (questions, sides), where no nominee was known. It is -1 for every other question.
     """
     nominee = standing == Standing.NOMINEE.value
     named, nominees, taken = (
@@ -72,19 +70,27 @@ def lone_rivals(
     duels = {code: ballot.standing_in(code) for code in ballot.election.races}
     duels = {code: sides for code, sides in duels.items() if len(sides) == 2}
     for index in {side for sides in duels.values() for side in sides}:
-        polled = set(race[question[nominee & (side == index)]])
-        settled = {
-            code: _settled_on(ballot.candidate(code, index), polled=code in polled)
-            for code in duels
-            if index in duels[code]
-        }
-        open_race = end < as_column(race).map(settled.get, "datetime64[D]")
+        theirs = {code for code, sides in duels.items() if index in sides}
+        open_race = is_open[:, index] & as_column(race).map(theirs.__contains__, bool)
         lacking[open_race & (named == 2) & (nominees == 1) & (taken != index)] = index
     return lacking
 
 
-def _settled_on(candidate: Candidate | None, *, polled: bool) -> dt.date | None:
-    return dt.date.max if candidate is None else None if polled else candidate.known
+def nomination_days(ballot: Ballot, race: NDArray[np.object_]) -> Days:
+    """(questions, sides) the day from which each nominee is known: `ALWAYS`, a date or `NEVER`."""
+    election, races = ballot.election, as_column(race)
+
+    def day(code: str, side: int) -> np.datetime64:
+        if code not in election.races:
+            return ALWAYS
+        if (candidate := ballot.candidate(code, side)) is None:
+            return NEVER
+        # A third contender's date is that of their entry, and leaves no place open until then.
+        is_dated = candidate.known and ballot.sides[side] in election.main_parties
+        return np.datetime64(candidate.known) if is_dated else ALWAYS
+
+    days = [[day(code, side) for side in range(len(ballot.sides))] for code in races.texts]
+    return np.array(days, "datetime64[D]").reshape(-1, len(ballot.sides))[races.codes]
 
 
 def _match(

@@ -13,6 +13,8 @@ from hustings.polls.vocabulary import TAG
 RECENT_DAYS, RECENT_SURVEYS = 30.0, 5.0
 # Someone with this share in most recent surveys is taken to be on the ballot.
 ON_THE_BALLOT, ROUNDING = 0.10, 1e-12
+# A party's own candidate, beside its independent, is on it if this part of them always list both.
+USUALLY_SPLIT = 2 / 3
 # More days than lie between any two dates.
 EPOCH, SPAN = np.datetime64("1970-01-01"), 10**7
 COLUMNS = ["race", "key", "name", "share", "presence", "leader", "second", "surveys", "replaces"]
@@ -56,6 +58,18 @@ def plainly_standing(
     total = np.bincount(who[asked], weight * outsiders["share"].to_numpy()[asked], len(who))
     share = total / np.maximum(presence, 0.5)
     return np.asarray(((presence > 0.5) & (share >= ON_THE_BALLOT - ROUNDING))[who])
+
+
+def needlessly_split(versions: pd.DataFrame, live: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The `live` versions that divide a side's vote between its independent and the party's own
+    candidate, in a race whose recent surveys show that the second is not a serious one."""
+    split = live & (versions["split"].to_numpy() > 0)
+    if not split.any():
+        return split
+    theirs = versions[live & versions["race"].isin(versions["race"][split]).to_numpy()]
+    surveys = theirs.groupby("survey").agg({"race": "first", "split": "min"})
+    usual = (recency(theirs) * surveys["split"]).groupby(surveys["race"]).sum()
+    return np.asarray(split & versions["race"].isin(usual.index[usual < USUALLY_SPLIT]).to_numpy())
 
 
 @carried

@@ -21,10 +21,11 @@ from hustings.polls.ballot import CONGRESS, Ballot, Standing
 from hustings.polls.cells import is_missing
 from hustings.polls.contests import Contests
 from hustings.polls.fieldwork import Days
-from hustings.polls.matching import lone_rivals, match_answers
+from hustings.polls.matching import ALWAYS, lone_rivals, match_answers, nomination_days
 from hustings.polls.matchups import VERSUS
 from hustings.polls.outsiders import outsider_key
 from hustings.polls.poll_table import Mask, PollTable, as_column, distinct, firsts
+from hustings.polls.publication import NEVER
 from hustings.polls.share_columns import THIRD_PARTY
 from hustings.polls.storage import NO_MATCHUP
 from hustings.tables import Column
@@ -43,6 +44,9 @@ class Questions(NamedTuple):
         leading: (questions, 2) the two largest shares, by which copies of a survey are known.
         extras: How many answers it has besides the parties', or in a whole field besides two.
         lineup: A number shared by the questions that list the same names.
+        settles: The day from which its `matchup` is the nominees', if there is one.
+        lapses: The day from which someone whom it names is known not to be the nominee, if any.
+        split: Whether an independent who stands for a side is listed with that party's candidate.
         lone: Whether it has just one party, and is kept only to show that party's real rival.
     """
 
@@ -56,6 +60,9 @@ class Questions(NamedTuple):
     lineup: NDArray[np.uint64]
     matchup: NDArray[np.object_]
     names_nominee: Mask
+    settles: Days
+    lapses: Days
+    split: Mask
     lone: Mask
 
 
@@ -89,21 +96,37 @@ class _Tally:
         )
         self.has_party = ~answers.party.map(is_missing, bool)
         self.has_party |= answers.label.map(lambda label: bool(ballot.split(label)[1]), bool)
+        self.nominated = nomination_days(ballot, self.race)
+        self.overtaken = np.zeros(len(self.shares), dtype=bool)
+        if not ballot.whole_field:
+            self._admit_hopefuls(table, ballot, (contests.office != "")[answers.row], end)
+
+    def _admit_hopefuls(self, table: PollTable, ballot: Ballot, of_office: Mask, end: Days) -> None:
+        """Take those who were polled before a side had its nominee for possible ones."""
+        question, is_open = self.question, end[self.leader, None] < self.nominated
         # In a poll said to be of this office, a nominee's only rival needs no party.
-        lacking = lone_rivals(
-            ballot, self.race, self.question, self.standing, self.side, end[self.leader]
-        )
-        rival = (lacking >= 0)[self.question] & (contests.office != "")[answers.row]
-        rival &= self.are(Standing.OUTSIDER) & ~self.has_party & (not ballot.whole_field)
-        self.standing = np.where(rival, Standing.HOPEFUL.value, self.standing)
-        self.side = np.where(rival, lacking[self.question], self.side)
+        lacking = lone_rivals(ballot, self.race, question, self.standing, self.side, is_open)
+        rival = (lacking >= 0)[question] & of_office & self.are(Standing.OUTSIDER)
+        rival &= ~self.has_party
+        self.side = np.where(rival, lacking[question], self.side)
+        nominees = self.by_party(self.are(Standing.NOMINEE))
+        vacant = (is_open & (nominees == 0))[question, self.side] & (self.side >= 0)
+        self.overtaken = vacant & self.are(Standing.TEAMMATE, Standing.OUTSIDER)
+        self.standing = np.where(self.overtaken, Standing.HOPEFUL.value, self.standing)
+        polled = {(self.race[at], side) for at, side in zip(*nominees.nonzero(), strict=True)}
         for at in np.flatnonzero(rival).tolist():
-            race = self.race[self.question[at]]
-            if nominee := ballot.candidate(race, self.side[at]):
+            race, side = self.race[question[at]], self.side[at]
+            if (race, side) not in polled and (nominee := ballot.candidate(race, side)):
+                self.overtaken[at] = False
                 table.note(
                     f"it has no poll of {nominee.name} in {race}, so polls of others from before "
                     "the nomination stand in."
                 )
+
+    def nominations(self, chosen: Mask, which: np.ufunc) -> Days:
+        """The first or last day on which the chosen answers' sides got a nominee, or else NaT."""
+        days = np.where(self.by_party(chosen) > 0, self.nominated, np.datetime64("NaT", "D"))
+        return np.asarray(which.reduce(days, axis=1))
 
     def are(self, *kinds: Standing) -> Mask:
         return np.isin(self.standing, [kind.value for kind in kinds]) & self.counted
@@ -179,20 +202,24 @@ def read_questions(
         tally.shares = tally.shares * scale[question]
     _check(table, ballot, tally, shares, other, credited, (nominees > 1).any(axis=1))
     # A fault in a question that is kept only for what it shows of the field stops nothing.
-    aside = lone | ~listed.any(axis=1)
+    lapses = tally.nominations(tally.overtaken, np.fmin)
+    aside = lone | ~listed.any(axis=1) | (lapses < NEVER)
     table.leave_out(
         (aside & (np.bincount(of_row, table.faulty, tally.size) > 0))[of_row], NO_MATCHUP
     )
 
     summed = (tally.by_party(credited & ~tally.are(Standing.MEMBER)) > 1).any(axis=1)
-    if races := sorted(set(tally.race[summed & ~lone & ~table.left_out[tally.leader]])):
+    if races := sorted(set(tally.race[summed & ~aside & ~table.left_out[tally.leader]])):
         table.note(
             f"some polls of {', '.join(races)} have several candidates of one party, "
             "whose shares were summed."
         )
-    unsettled = (tally.count(tally.are(Standing.HOPEFUL)) > 0) & ~summed & ~jungle & ~lone
     personal = labels.map(lambda label: bool(ballot.split(label)[0]), bool)
     personal &= labels.map(lambda label: "generic" not in label.casefold(), bool)
+    hopeful = tally.count(tally.are(Standing.HOPEFUL)) > 0
+    settles = tally.nominations(personal & tally.are(Standing.NOMINEE), np.fmax)
+    settles[hopeful | (settles == ALWAYS) | (settles == NEVER)] = "NaT"
+    unsettled = (hopeful | ~np.isnat(settles)) & ~summed & ~jungle & ~lone
     names = _outsiders_names(ballot, tally.answers)
     shown = outside & ~nameless & ~tally.are(Standing.STAND_IN) & np.isfinite(tally.shares)
     outsiders = {"version": question, "name": names.map(str), "share": tally.shares.round(10)}
@@ -207,6 +234,9 @@ def read_questions(
         _lineups(tally, names, listed, outside),
         _matchups(tally, unsettled[question] & credited),
         tally.count(personal & tally.are(Standing.NOMINEE)) > 0,
+        settles,
+        np.where(lapses < NEVER, lapses, np.datetime64("NaT", "D")),
+        tally.count(outside & (tally.side >= 0) & listed[question, tally.side]) > 0,
         lone,
     )
 

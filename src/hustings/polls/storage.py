@@ -25,7 +25,8 @@ DESCRIPTION = {
     "sponsor": "str",
 }
 VERSIONS = DESCRIPTION | {"source": "str", "available": DATE, "matchup": "str"}
-VERSIONS |= dict.fromkeys(("survey", "tier", "round", "lone"), "int64")
+VERSIONS |= dict.fromkeys(("survey", "tier", "round", "lone", "split"), "int64")
+VERSIONS |= dict.fromkeys(("settles", "lapses"), DATE)
 ANSWERS = {"version": "int64", "party": "int64", "share": "float64"}
 OUTSIDERS = {"version": "int64", "name": "str", "share": "float64"}
 ROWS = {"source": "str", "row": "int64", "reason": "str", "version": "int64"}
@@ -141,10 +142,11 @@ def unpacked(saved: Mapping[str, Any], parties: int) -> Store:
 def _from_format_1(saved: Mapping[str, Any]) -> Store:
     """Format 1 had two sides' shares in each version, and used one version of each survey."""
     shares = dict.fromkeys(("first", "second", "other"), "float64")
-    kept = {name: VERSIONS[name] for name in VERSIONS if name not in ("tier", "round", "lone")}
+    added = {"round": 0, "lone": 0, "split": 0, "settles": pd.NaT, "lapses": pd.NaT}
+    kept = {name: VERSIONS[name] for name in VERSIONS if name not in ("tier", *added)}
     versions = _unpack(saved["versions"], kept | shares)
     return Store(
-        versions.assign(tier=np.arange(len(versions)), round=0, lone=0),
+        versions.assign(tier=np.arange(len(versions)), **added),
         held_long(versions[list(shares)].to_numpy()),
         _empty(OUTSIDERS),
         _unpack(saved["rows"], ROWS).reindex(columns=[*ROWS, *UNUSED]),

@@ -97,6 +97,7 @@ def _merits(versions: pd.DataFrame) -> list[NDArray[Any]]:
     """The first tests of a version, least first. Those level on all of them are of one `tier`."""
     return [
         versions["lone"].to_numpy(),
+        versions["split"].to_numpy(),
         versions["mismatch"].to_numpy(),
         pd.Index(POPULATIONS).get_indexer(pd.Index(versions["population"])),
         -versions["ranked"].to_numpy(),

@@ -96,7 +96,8 @@ def read_versions(table: PollTable, context: Context) -> Store:
         voting = _two_rounds(table, questions, voting, field.end > first_day)
     unsaid = (contests.office == "") & ~questions.names_nominee[of_row]
     if not context.any_contest:
-        race, matchup = questions.race[of_row], questions.matchup[of_row]
+        race = questions.race[of_row]
+        matchup = np.where(np.isnat(questions.settles), questions.matchup, "")[of_row]
         unsaid = leave_out_strays(table, ballot, race, matchup, unsaid)
     hypothetical = table.column("hypothetical").map(cells.is_true, bool)
     hypothetical |= as_column(questions.matchup).map(_is_generic, bool)[of_row]
@@ -140,6 +141,9 @@ def read_versions(table: PollTable, context: Context) -> Store:
         "matchup": questions.matchup,
         "extras": questions.extras,
         "lineup": questions.lineup,
+        "settles": questions.settles,
+        "lapses": questions.lapses,
+        "split": questions.split,
         "lone": questions.lone,
     }
     versions = pd.DataFrame(
