@@ -12,25 +12,25 @@ Bools = NDArray[np.bool_]
 
 
 def cholesky(matrix: Floats) -> Floats:
-    """The lower factor of a C-ordered matrix, in place of its lower triangle. The rest is junk."""
-    upper, failed = lapack.dpotrf(matrix.T, lower=False, overwrite_a=True, clean=False)
+    """The lower factor, from the upper triangle of a C-ordered matrix, which it overwrites."""
+    lower, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("The covariance is not positive definite.")
-    return np.asarray(upper.T)
+    return np.asarray(lower)
 
 
 def forward(factor: Floats, columns: Floats) -> Floats:
     """`inverse(factor) @ columns`, for a lower triangular `factor`."""
     if columns.size == 0:
         return columns
-    return np.asarray(blas.dtrsm(1.0, factor.T, columns.T, side=1).T)
+    return np.asarray(blas.dtrsm(1.0, factor, columns.T, side=1, lower=1, trans_a=1).T)
 
 
 def backward(factor: Floats, columns: Floats) -> Floats:
     """`inverse(factor.T) @ columns`, for a lower triangular `factor`."""
     if columns.size == 0:
         return columns
-    return np.asarray(blas.dtrsm(1.0, factor.T, columns.T, side=1, trans_a=1).T)
+    return np.asarray(blas.dtrsm(1.0, factor, columns.T, side=1, lower=1).T)
 
 
 def ranked(keys: Ints) -> tuple[Ints, Ints]:

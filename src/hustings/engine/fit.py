@@ -207,19 +207,20 @@ def integrate(
 
     loose = layout.border[: layout.loose]
     gram = (loose.T.tocsr() @ loose).toarray()
-    filtered = []
+    filtered, sds = [], np.ones(len(labels))
     for group, border in layout.groups():
         innovations = group.filter.whiten(border)
         cells = (group.columns[:, None] * len(gram) + group.columns).ravel()
         np.add.at(gram.ravel(), cells, (innovations.T @ innovations).ravel())
-        log_determinant += group.filter.log_determinant
+        sds[group.rows] = group.filter.sds
         filtered.append(group)
+    log_determinant += 2 * float(np.log(sds).sum())
 
     size, index = layout.size, np.arange(layout.size)
     diagonal, beside = layout.latents.precision
     precision = gram[:size, :size].copy()
     precision[index, index] += diagonal
-    precision[index[1:], index[:-1]] += beside[1:]
+    precision[index[:-1], index[1:]] += beside[1:]
     factor = cholesky(precision)
     log_determinant += layout.latents.log_determinant + 2 * float(np.log(factor.diagonal()).sum())
     cross = forward(factor, gram[:size, size:])

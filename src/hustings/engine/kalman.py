@@ -30,14 +30,22 @@ class Filter:
 
     The first few states decay, and `clock` is their rate times time, (rows, decaying). The others
     are cheapest in order of first use, as a step then touches only those met so far.
+
+    Attributes:
+        sds: (rows,) of each row given those before it.
     """
 
     def __init__(self, later: Floats, earlier: Floats, clock: Floats) -> None:
         count, self._states = later.shape
+        if count <= BATCH and not clock.size:
+            # Most filters have one plain step, which the loop below would make twice as slow.
+            factor = _innovations(later, earlier)
+            self._steps = [_Step(slice(count), factor, later, earlier, clock)]
+            self.sds = factor.diagonal()
+            return
         decaying = met = clock.shape[1]
         explained = np.zeros((self._states, self._states))
-        self._steps: list[_Step] = []
-        self.log_determinant = 0.0
+        self._steps = []
         for start, stop in pairwise(_boundaries(count, clock)):
             rows, fade = slice(start, stop), clock[:0, :1]
             if stop == count:
@@ -51,11 +59,7 @@ class Filter:
                 right[:, :decaying] *= growth
             if start:
                 right -= left @ explained[:met, :met]
-            innovation = left @ right.T
-            innovation.flat[:: stop - start + 1] += 1.0
-            factor = cholesky(innovation)
-            self.log_determinant += 2 * float(np.log(factor.diagonal()).sum())
-            gain = right
+            factor, gain = _innovations(left, right), right
             if stop < count:
                 gain = forward(factor, right)
                 explained[:met, :met] += gain.T @ gain
@@ -64,6 +68,7 @@ class Filter:
                     explained[:decaying] *= fade
                     explained[:, :decaying] *= fade.T
             self._steps.append(_Step(rows, factor, left, gain, fade))
+        self.sds = np.concatenate([step.factor.diagonal() for step in self._steps])
 
     def whiten(self, columns: Floats) -> Floats:
         """Each column's standardised innovations, (rows, columns): the inverse factor times it."""
@@ -93,6 +98,13 @@ class Filter:
             solved[step.rows] = backward(step.factor, solved[step.rows])
             met += step.later.T @ solved[step.rows]
         return solved
+
+
+def _innovations(later: Floats, earlier: Floats) -> Floats:
+    """The Cholesky factor of one step's covariance."""
+    covariance = earlier @ later.T
+    covariance.ravel()[:: len(covariance) + 1] += 1.0
+    return cholesky(covariance)
 
 
 def _boundaries(count: int, clock: Floats) -> list[int]:

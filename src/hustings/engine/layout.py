@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -63,8 +64,7 @@ class Latents:
         return 1 / variance + np.roll(slope**2 / variance, -1), -slope / variance
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """Rows that share a filter, with its processes and the border's columns that they touch."""
 
     rows: slice
@@ -81,20 +81,23 @@ class Blocks:
         starts = matrix.indptr[edges[0] :]
         entries = slice(starts[0], None)
         row = np.repeat(np.arange(edges[0], edges[-1]), np.diff(starts))
-        self._entries = matrix.indptr[edges] - starts[0]
-        group = np.repeat(np.arange(count), np.diff(self._entries))
+        bounds = matrix.indptr[edges] - starts[0]
+        group = np.repeat(np.arange(count), np.diff(bounds))
         keys, place = ranked(group * width + matrix.indices[entries])
-        self._firsts = np.searchsorted(keys, np.arange(count + 1) * width)
-        self._columns, self._heights = keys % max(width, 1), np.diff(edges)
-        widths = np.diff(self._firsts)
-        self._cells = row * widths[group] + place - (edges[:-1] * widths + self._firsts[:-1])[group]
-        self._values = matrix.data[entries]
+        firsts = np.searchsorted(keys, np.arange(count + 1) * width)
+        heights, widths = np.diff(edges), np.diff(firsts)
+        if count:
+            largest = (np.maximum(heights, widths) * widths).argmax()
+            _check_size(int(heights[largest]), int(widths[largest]))
+        self._cells = row * widths[group] + place - (edges[:-1] * widths + firsts[:-1])[group]
+        self._columns, self._values = keys % max(width, 1), matrix.data[entries]
+        self._entries, self._firsts = bounds.tolist(), firsts.tolist()
+        self._heights = heights.tolist()
 
     def __getitem__(self, group: int) -> tuple[Floats, Ints]:
         """The array, and the columns kept."""
         columns = self._columns[self._firsts[group] : self._firsts[group + 1]]
         entries = slice(self._entries[group], self._entries[group + 1])
-        _check_size(self._heights[group], len(columns))
         dense = np.zeros((self._heights[group], len(columns)))
         dense.ravel()[self._cells[entries]] = self._values[entries]
         return dense, columns
@@ -177,12 +180,14 @@ class Layout:
     def groups(self) -> Iterator[tuple[Group, Floats]]:
         """Each group, filtered, with its dense part of the border."""
         local = Blocks(self._local, self._edges)
-        variances = self._variances.T.copy()
+        variances, decays = self._variances.T.copy(), self._rates.any()
         for index, (start, stop) in enumerate(pairwise(self._edges.tolist())):
             rows, (later, kept) = slice(start, stop), local[index]
             states = self._states[kept]
-            decaying = states[self._rates[states] > 0]
-            clock = self.times[self._term[decaying], rows].T * self._rates[decaying]
+            clock = later[:, :0]
+            if decays:
+                decaying = states[self._rates[states] > 0]
+                clock = self.times[self._term[decaying], rows].T * self._rates[decaying]
             earlier = variances[rows].take(self._term[states], axis=1)
             earlier *= later
             border, columns = self.borders[index]
@@ -193,4 +198,4 @@ def _ticks(time: Floats) -> Ints:
     """The rank of each time among the distinct ones."""
     if not time.any():
         return np.zeros(len(time), np.intp)
-    return np.searchsorted(np.unique(time), time)
+    return np.unique(time, return_inverse=True)[1]

@@ -12,7 +12,7 @@ from scipy import linalg, special
 from scipy.linalg import blas
 
 from hustings.carrying import carried, is_carrying
-from hustings.engine.arrays import Floats, Ints, forward
+from hustings.engine.arrays import Floats, Ints, cholesky, forward
 from hustings.engine.threads import one_thread
 
 SCALE_NODES = 5
@@ -81,7 +81,10 @@ class Mixture:
     @one_thread()
     def factors(self) -> Floats:
         """(components, size, size) the covariances' lower Cholesky factors."""
-        return np.array([linalg.cholesky(each, lower=True) for each in self.covariances])
+        factors = self.covariances.astype(float, order="C").swapaxes(1, 2)
+        for each in factors:
+            each[:] = cholesky(each.T)
+        return factors
 
     def select(self, which: Ints) -> Self:
         if np.array_equal(which, np.arange(self.means.shape[1])):
@@ -197,7 +200,9 @@ class Mixture:
                     if kept is None
                     else kept[start // 2 :]
                 )
-                departures = blas.dtrmm(1.0, factor.T, normals[: len(ones), :size], side=1)
+                departures = blas.dtrmm(
+                    1.0, factor, normals[: len(ones), :size], side=1, lower=1, trans_a=1
+                )
                 np.add(mean, departures, out=ones)
                 np.subtract(mean, departures[: len(mirrors)], out=mirrors)
         return draws

@@ -116,22 +116,24 @@ def indicators(
     """Loadings for one effect a group, such as a pollster's.
 
     Args:
-        codes: (rows,) each row's column. A negative code loads on nothing.
-        scale: The loading, for all rows or for each.
-        levels: The number of columns, by default as many as the codes need.
+        codes: (rows,) each row's group. A negative code loads on nothing.
+        scale: The loading, for all rows or for each. With (rows, k), each group has k effects.
+        levels: The number of groups, by default as many as the codes need.
 
     Returns:
-        (rows, levels) loadings.
+        (rows, levels) loadings, or (rows, levels * k).
 
     Examples:
         >>> indicators(np.array([1, 0, -1]), 0.5).toarray().tolist()
         [[0.0, 0.5], [0.5, 0.0], [0.0, 0.0]]
     """
-    present = codes >= 0
-    values = np.broadcast_to(np.asarray(scale, dtype=float), codes.shape)[present]
-    starts = np.concatenate([[0], np.cumsum(present)])
-    width = int(codes.max(initial=-1)) + 1 if levels is None else levels
-    return sparse.csr_array((values, codes[present], starts), shape=(len(codes), width))
+    values = np.asarray(scale, dtype=float)
+    if values.ndim < 2:
+        values = np.broadcast_to(values, codes.shape)[:, None]
+    count, (rows, each) = int(codes.max(initial=-1)) + 1 if levels is None else levels, values.shape
+    row, effect = np.divmod(np.flatnonzero((values != 0) & (codes >= 0)[:, None]), max(each, 1))
+    entries = values[row, effect], codes[row].astype(np.intp) * each + effect, _starts(row, rows)
+    return sparse.csr_array(entries, shape=(rows, count * each))
 
 
 def crossed(left: sparse.csr_array, right: Floats) -> sparse.csr_array:
@@ -148,8 +150,12 @@ def crossed(left: sparse.csr_array, right: Floats) -> sparse.csr_array:
 def compressed(loadings: Loadings) -> sparse.csr_array:
     """As a sparse array, by a quicker route than SciPy's for a dense one."""
     if not isinstance(loadings, np.ndarray):
-        return sparse.csr_array(loadings)
-    present = loadings != 0
-    columns = np.broadcast_to(np.arange(loadings.shape[1]), loadings.shape)[present]
-    starts = np.concatenate([[0], np.cumsum(present.sum(axis=1))])
-    return sparse.csr_array((loadings[present], columns, starts), shape=loadings.shape)
+        return loadings if isinstance(loadings, sparse.csr_array) else sparse.csr_array(loadings)
+    row, column = np.divmod(np.flatnonzero(loadings != 0), max(loadings.shape[1], 1))
+    entries = loadings[row, column], column, _starts(row, len(loadings))
+    return sparse.csr_array(entries, shape=loadings.shape)
+
+
+def _starts(row: Ints, count: int) -> Ints:
+    """Where each of `count` rows begins among entries in order of `row`, and where the last ends."""
+    return np.cumsum(np.bincount(row + 1, minlength=count + 1))

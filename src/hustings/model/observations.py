@@ -21,7 +21,7 @@ import numpy as np
 from scipy import sparse
 
 from hustings import engine
-from hustings.engine.arrays import Floats, Ints
+from hustings.engine.arrays import Floats, Ints, ranked
 from hustings.errors import InputError
 from hustings.model import outliers
 from hustings.model.contrasts import Contrasts
@@ -149,7 +149,7 @@ class Observations:
         pairs = np.where(sample.race == sample.ballots.nation, -1, sample.pairs)
 
         def by(codes: Ints, loadings: Floats, levels: int | None = None) -> sparse.csr_array:
-            return engine.crossed(engine.indicators(codes[poll], levels=levels), loadings)
+            return engine.indicators(codes[poll], loadings, levels=levels)
 
         on_sponsor = self.contrasts.of(self._sponsored)[:, None]
         sides = np.where(sample.sponsor < 0, -1, sample.race * weights.shape[1] + sample.sponsor)
@@ -165,7 +165,7 @@ class Observations:
             "mode": engine.crossed(modes, fitted.mode * shared),
             "population": by(sample.population, fitted.population * shared, len(POPULATIONS)),
             "sponsor": sparse.hstack(sponsors, format="csr"),
-            "undecided": engine.crossed(self._mismatches[poll], fitted.undecided * own),
+            "undecided": engine.crossed(self._mismatches, fitted.undecided * own),
         }
         moving = self.movement(self.design, sample.days_left[poll], on_grid=True)
         return moving | {name: engine.effects(loadings) for name, loadings in effects.items()}
@@ -214,17 +214,16 @@ class Observations:
 
     @cached_property
     def _mismatches(self) -> sparse.csr_array:
-        """(polls, effects): the share of each party that a poll lists, or omits, unlike the ballot.
+        """(rows, effects): the share of each party that a poll lists, or omits, unlike the ballot.
 
         It is the same for all such polls of a race, so the effect is a step and never a slope.
         """
         sample = self.sample
-        sizes = np.nan_to_num(sample.recent)[sample.race] * sample.mismatches
-        poll, party = np.nonzero(sizes >= LEAST_MISMATCH)
-        cells, effect = np.unique(sample.race[poll] * sizes.shape[1] + party, return_inverse=True)
-        return sparse.csr_array(
-            (sizes[poll, party], (poll, effect)), shape=(len(sizes), len(cells))
-        )
+        sizes = np.nan_to_num(sample.recent)[self.race] * sample.mismatches[self.contrasts.poll]
+        row, party = np.nonzero(sizes >= LEAST_MISMATCH)
+        cells, effect = ranked(self.race[row] * sizes.shape[1] + party)
+        entries = sizes[row, party], effect, np.searchsorted(row, np.arange(len(sizes) + 1))
+        return sparse.csr_array(entries, shape=(len(sizes), len(cells)))
 
     @cached_property
     def _steps(self) -> dict[str, sparse.csr_array]:

@@ -52,7 +52,8 @@ def distances(priors: Priors, logs: Floats, variance: Floats) -> Floats:
     found = _from_neighbours(series, day, value, spread, doubt, walk.variance)
     # Sponsored polls, however many, cannot make outliers of the others.
     plain = sample.sponsor[poll] < 0
-    if not plain.all():
+    plain &= np.isin(series, np.intersect1d(series[found > THRESHOLD], series[~plain]))
+    if plain.any():
         apart = series[plain], day[plain], value[plain], spread[plain], doubt[plain]
         found[plain] = np.minimum(found[plain], _from_neighbours(*apart, walk.variance))
     far = np.flatnonzero(found > THRESHOLD)
@@ -121,7 +122,7 @@ def _in_order(
 def _echoed(race: Ints, day: Floats, value: Floats, variance: Floats, firm: Ints) -> Ints:
     """Which of these far polls agree with another firm's. A slip is one firm's; news is not."""
     order, found = np.lexsort([day, race]), np.zeros(len(race), bool)
-    for apart in range(1, NEIGHBOURS + 1):
+    for apart in range(1, min(NEIGHBOURS + 1, len(race))):
         one, other = order[:-apart], order[apart:]
         agree = (race[one] == race[other]) & (firm[one] != firm[other])
         agree &= day[other] - day[one] <= ECHO_DAYS

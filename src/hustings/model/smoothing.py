@@ -76,7 +76,7 @@ def house_effects(posterior: Posterior, party: int, rival: int) -> tuple[Floats,
     observed, national = posterior.observations, posterior.priors.parties.national
     firms = len(observed.sample.pollsters)
     loadings = np.outer(observed.house_scales[0], national[party] - national[rival])
-    query = engine.effects(engine.crossed(engine.indicators(np.arange(firms)), loadings))
+    query = engine.effects(engine.indicators(np.arange(firms), loadings))
     mean, variance = _pooled(posterior, effects(posterior, {"house": query}))
     return mean + observed.records[:, party] - observed.records[:, rival], np.sqrt(variance)
 
