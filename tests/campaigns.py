@@ -53,6 +53,8 @@ class Given(SimpleNamespace):
         none = hustings.Polls.none(field(2))
         unread = {name: getattr(none, name) for name in ("outsiders", "matchups", "notes")}
         super().__init__(table=table, rows_read=len(table), **unread)
+        self.versions, self.chosen = table, np.arange(len(table))
+        self.shares = {name: table[name].to_numpy(float) for name in table.select_dtypes("number")}
 
     def as_of(self, day):
         return Given(self.table[self.table["end"] <= pd.Timestamp(day)].reset_index(drop=True))

@@ -68,13 +68,13 @@ def seats_won(election: Election, winners: NDArray[np.integer[Any]]) -> NDArray[
     """`seats[draw, party]`, held seats included, from the place of `winners[draw, race]`."""
     at_stake = seats_at_stake(election)
     # A product of floats goes through BLAS, and whole numbers of this size stay exact.
-    gains = (at_stake[:, :-1] - at_stake[:, -1:]).astype(np.float32).swapaxes(0, 1)
-    seats = np.zeros((len(winners), len(election.sides)), dtype=np.float32)
+    gains = (at_stake[:, :-1] - at_stake[:, -1:]).astype(np.float32).transpose(1, 2, 0)
+    seats = np.zeros((len(election.sides), len(winners)), dtype=np.float32)
     for start in range(0, len(winners), CACHED_DRAWS):
         batch = slice(start, start + CACHED_DRAWS)
         for party, gain in enumerate(gains):
-            seats[batch] += (winners[batch] == party) @ gain
-    return np.asarray(seats.astype(np.int64) + at_stake[:, -1].sum(axis=0) + _held(election))
+            seats[:, batch] += gain @ (party == winners[batch].T).astype(np.float32)
+    return np.asarray(seats.T.astype(np.int64) + at_stake[:, -1].sum(axis=0) + _held(election))
 
 
 def house_size(election: Election, seats: ArrayLike) -> NDArray[np.int64]:

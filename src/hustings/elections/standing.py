@@ -69,7 +69,8 @@ class Standing(ElectionKeys):
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         # Pydantic would carry the cached ballots over to a copy with other races.
         copy = super().model_copy(update=update, deep=deep)
-        vars(copy).pop("_ballots", None)
+        for cached in ("_ballots", "_withdrawals"):
+            vars(copy).pop(cached, None)
         return copy
 
     def __iter__(self) -> Generator[tuple[str, Any], None, None]:
@@ -109,7 +110,15 @@ class Standing(ElectionKeys):
         enters = candidate.known if candidate and party not in self.main_parties else None
         return bool((left and left <= day) or (enters and enters > day))
 
+    @cached_property
+    def _withdrawals(self) -> dict[str, dict[str, dt.date | None]]:
+        """For each race that anyone left, the day on which each party did, if it did."""
+        days = {r: {side: self.withdrew(r, side) for side in self.ballot(r)} for r in self.races}
+        return {race: left for race, left in days.items() if any(left.values())}
+
     def _last_standing(self, race: str, day: dt.date) -> str | None:
-        left = {side: self.withdrew(race, side) for side in self.ballot(race)}
+        if race not in self._withdrawals:
+            return None
+        left = self._withdrawals[race]
         running = [side for side, when in left.items() if when is None or when > day]
         return running[0] if len(running) == 1 else None

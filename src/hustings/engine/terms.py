@@ -157,5 +157,5 @@ def compressed(loadings: Loadings) -> sparse.csr_array:
 
 
 def _starts(row: Ints, count: int) -> Ints:
-    """Where each of `count` rows begins among entries in order of `row`, and where the last ends."""
+    """Where each of `count` rows begins among entries in order of `row`, and the last ends."""
     return np.cumsum(np.bincount(row + 1, minlength=count + 1))

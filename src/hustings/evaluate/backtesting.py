@@ -98,7 +98,7 @@ def backtest(
                 seed=seed,
                 draws=draws,
             )
-            offered.append(horizon(case, back, today.polls.table) | caveats.vintage(today))
+            offered.append(horizon(case, back, today) | caveats.vintage(today))
             if offered[-1]["reached"]:
                 day = replay(case, today)
                 made[MODEL][back] = day.entries
@@ -106,7 +106,7 @@ def backtest(
                 called += [{"election": name, "days": back, **row} for row in day.districts]
                 inside |= {(name, back, level): each for level, each in day.inside.items()}
                 if last is not None:
-                    for label, columns in baselines(case, back, today.polls.table, last).items():
+                    for label, columns in baselines(case, back, today.poll_arrays, last).items():
                         made.setdefault(label, {})[back] = columns
             report.step(name)
         if made[MODEL]:

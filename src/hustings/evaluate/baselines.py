@@ -3,7 +3,7 @@
 Arrays are (races and the nation, parties), as in `Case`.
 """
 
-import datetime as dt
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,9 @@ from hustings.elections import OTHER, known_on
 from hustings.engine.arrays import Floats, Ints
 from hustings.engine.mixture import normal_nodes
 from hustings.errors import InputError
-from hustings.evaluate.cases import Case, first_round
+from hustings.evaluate.cases import Case
 from hustings.evaluate.scores import INTERVALS
+from hustings.model.poll_arrays import PollArrays
 
 AVERAGE, LAST, TEXTBOOK = "Poll average", "Last result", "Textbook model"
 AVERAGE_DAYS, TEXTBOOK_DAYS = 14, 7
@@ -29,24 +30,20 @@ NODES, WEIGHTS = normal_nodes(40)
 
 
 def baselines(
-    case: Case, days: int, polls: pd.DataFrame, last: pd.DataFrame
+    case: Case, days: int, polls: PollArrays, last: pd.DataFrame
 ) -> dict[str, dict[str, Floats]]:
     """Each baseline's columns, over `Case.entries`, from that day's `polls` and the `last` shares.
 
     Without polls a race keeps its last result, and without that its lean, or else an even split.
     """
     election, day = case.election, case.date(days)
-    known = _known(case, day, last)
+    known = _known(case, [known_on(race.lean, day) for race in election.races.values()], last)
     unpolled = _completed(case, known)
 
-    polls = first_round(polls)
-    race, names = pd.factorize(polls["race"])
-    place = np.array(list(map(case.codes.index, names.tolist())), dtype=int)[race]
-    shares = polls.reindex(columns=election.sides).to_numpy(float)
-    shares = np.where(case.compared[place], shares, np.nan)
+    shares = np.where(case.compared[polls.race], polls.shares, np.nan)
     usable = (np.isfinite(shares).sum(axis=1) > 1) & (np.nansum(shares, axis=1) > 0)
-    ended = (polls["end"].to_numpy() - np.datetime64(day)) // np.timedelta64(1, "D")
-    place, shares, ended = place[usable], shares[usable], ended[usable]
+    usable &= ~polls.is_runoff
+    place, shares, ended = polls.race[usable], shares[usable], polls.end[usable].astype(np.int64)
     newest = np.full(len(case.codes), np.iinfo(np.int64).min)
     np.maximum.at(newest, place, ended)
     age = newest[place] - ended
@@ -63,21 +60,16 @@ def baselines(
     return {name: _finished(case, settled[case.cells[0]], own) for name, own in columns.items()}
 
 
-def _known(case: Case, day: dt.date, last: pd.DataFrame) -> Floats:
+@carried
+def _known(case: Case, leans: list[Any], last: pd.DataFrame) -> Floats:
     """Each race's `last` shares, else its lean, else the parties' own `last`; NaN for none."""
     election = case.election
     national = {key: party.last for key, party in election.parties.items() if party.last}
-    leans = [known_on(race.lean, day) for race in election.races.values()]
     stated = [election.by_party(lean) if lean else national for lean in (*leans, None)]
     table = np.array([[each.get(side, np.nan) for side in election.sides] for each in stated])
-    own = _aligned(case, last)
+    own = last.reindex(index=case.codes, columns=election.sides).to_numpy(float)
     table = np.where(np.isfinite(own).any(axis=1, keepdims=True), own, table)
     return np.where(case.compared, table, np.nan)
-
-
-@carried
-def _aligned(case: Case, shares: pd.DataFrame) -> Floats:
-    return shares.reindex(index=case.codes, columns=case.election.sides).to_numpy(float)
 
 
 def _completed(case: Case, shares: Floats) -> Floats:
@@ -112,6 +104,10 @@ def _called(case: Case, shares: Floats, sd: Floats | float) -> dict[str, Floats]
     handicap = (np.arange(len(sides)) == 0) * (2 * needs - 1)
     can_win = case.compared & (sides != OTHER)
     heights = np.where(can_win, shares - handicap, -1e3) / (np.sqrt(2) * sd)
+    if case.is_duel.all() and (can_win == case.compared).all():
+        # Between two, the integral below has a closed form.
+        lead = 2 * heights - (heights * can_win).sum(axis=1, keepdims=True)
+        return {"win": ndtr(lead / np.sqrt(2)), "share": shares}
     ahead = ndtr((heights[:, :, None] - heights[:, None, :])[..., None] + NODES)
     ahead[:, *np.diag_indices(len(sides))] = 1
     return {"win": ahead.prod(axis=2) @ WEIGHTS, "share": shares}
@@ -150,7 +146,7 @@ def _finished(
     """Settled races are certain, and the nation is forecast only where it is scored."""
     election, (race, party) = case.election, case.cells
     certain = (settled == np.array(election.sides)[party]).astype(float)
-    is_forecast = (race < len(election.races)) | case.entries["scored"].to_numpy()
+    is_forecast = (race < len(election.races)) | case.flags["scored"]
     return {
         name: np.where(is_forecast, np.where(settled == "", values[race, party], certain), np.nan)
         for name, values in columns.items()

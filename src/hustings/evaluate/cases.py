@@ -110,6 +110,11 @@ class Case:
         return pd.DataFrame(table, pd.MultiIndex.from_arrays([codes, sides], names=ENTRY))
 
     @cached_property
+    def flags(self) -> dict[str, Bools]:
+        """The last three columns of `entries`, as arrays."""
+        return {name: self.entries[name].to_numpy() for name in ("scored", "contested", "measured")}
+
+    @cached_property
     def in_density(self) -> Bools:
         """(races,) those that the joint density is of.
 

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scoringrules
 
 from hustings import engine
 from hustings.carrying import carried
 from hustings.datasets.past import RUNOFF
-from hustings.elections import NATION, outcomes, seats_at_stake
+from hustings.elections import outcomes, seats_at_stake
 from hustings.engine.arrays import Floats, Ints
 from hustings.evaluate.cases import Case
-from hustings.evaluate.scores import INTERVALS, POINTS, QUANTILES
+from hustings.evaluate.scores import INTERVALS, POINTS, QUANTILES, energy_score, ensemble_crps
 from hustings.forecasts import Forecast
 from hustings.forecasts.chances import winning_chances
 from hustings.model.shares import LEVELS
@@ -40,27 +39,28 @@ class Day:
 
 def replay(case: Case, forecast: Forecast) -> Day:
     race, party = case.cells
-    draws = forecast.joint.shares[:, race, party]
-    entries = {n: np.nan_to_num(forecast.by_race(n))[race, party] for n in ("share", *QUANTILES)}
+    # Each share's draws are a row.
+    draws = forecast.joint.shares.T[party, race]
+    entries = {n: np.nan_to_num(forecast.by_race(n)[race, party]) for n in ("share", *QUANTILES)}
     # Where the day's ballot is not the one that is compared, the shares are of another whole.
     running = forecast.posterior.ballots.running[: len(case.codes)]
-    for at in np.flatnonzero((running & ~case.compared).any(axis=1)):
-        shares = forecast.joint.shares[:, at]
-        own = race == at
-        draws[:, own] /= np.maximum(shares[:, case.compared[at]].sum(axis=1, keepdims=True), 1e-300)
-        entries["share"][own] = draws[:, own].mean(axis=0)
-        for name in QUANTILES:
-            entries[name][own] = np.quantile(draws[:, own], LEVELS[name], axis=0)
-    result = case.entries["result"].to_numpy()
-    known, contested = np.isfinite(result), case.entries["contested"].to_numpy()
-    entries |= {"win": winning_chances(forecast)[race, party], "crps": np.full(len(race), np.nan)}
-    entries["crps"][known] = POINTS * scoringrules.crps_ensemble(
-        result[known], np.sort(draws.T[known], axis=1), sorted_ensemble=True
-    )
-    inside = {}
+    changed = np.flatnonzero((running & ~case.compared)[race].any(axis=1))
+    for row in changed:
+        whole = forecast.joint.shares.T[case.compared[race[row]], race[row]].sum(axis=0)
+        draws[row] /= np.maximum(whole, 1e-300)
+    ranked, result = np.sort(draws, axis=1), case.shares[race, party]
+    if len(changed):
+        entries["share"][changed] = draws[changed].mean(axis=1)
+        quantiles = np.quantile(ranked[changed], [LEVELS[name] for name in QUANTILES], axis=1)
+        for name, values in zip(QUANTILES, quantiles, strict=True):
+            entries[name][changed] = values
+    entries["win"] = winning_chances(forecast)[race, party]
+    entries["crps"] = POINTS * ensemble_crps(result, ranked)
+    inside, contested = {}, case.flags["contested"]
     for level, (low, high) in INTERVALS.items():
-        held = ((draws >= entries[low]) & (draws <= entries[high]) & contested).sum(axis=1)
-        inside[level] = np.bincount(held, minlength=contested.sum() + 1) / len(draws)
+        held = (draws >= entries[low][:, None]) & (draws <= entries[high][:, None])
+        counts = held[contested].sum(axis=0, dtype=np.int16)
+        inside[level] = np.bincount(counts, minlength=contested.sum() + 1) / len(counts)
     joint = {"energy": _energy(case, draws, forecast.seed), "joint_log": _joint_log(case, forecast)}
     seats = [row | joint for row in _seats(case, forecast) or [{}]]
     return Day(entries, seats, _districts(case, forecast), inside)
@@ -88,12 +88,13 @@ def _seats(case: Case, forecast: Forecast) -> list[dict[str, Any]]:
     # Between two main parties, the first one's seats tell the story.
     nation = np.array(election.sides)[case.compared[-1]]
     shown = nation[:1].tolist() if case.is_duel[-1] else election.seated
-    outcome, rows = forecast.outcome.set_index("party"), []
+    table, rows = forecast.outcome, []
+    outcome = {row[0]: dict(zip(table, row, strict=True)) for row in table.to_numpy()}
     # One who won seats that the forecast had ruled out is a miss, and must show as one.
     winners = {key for key, won in zip(election.seated, actual, strict=True) if won}
-    for party in (key for key in shown if key in outcome.index or key in winners):
+    for party in (key for key in shown if key in outcome or key in winners):
         place = election.seated.index(party)
-        own: Any = outcome.loc[party] if party in outcome.index else defaultdict(float)
+        own = outcome.get(party, defaultdict(float))
         drawn, won = forecast.joint.seats[:, place], int(actual[place])
         rows.append(
             {
@@ -141,15 +142,18 @@ def _districts(case: Case, forecast: Forecast) -> list[dict[str, Any]]:
 
 def _energy(case: Case, draws: Floats, seed: int) -> float:
     """In points, over the root of the number of shares."""
-    result, measured = case.entries["result"].to_numpy(), case.entries["measured"].to_numpy()
+    result, measured = case.shares[case.cells], case.flags["measured"]
     if not measured.any():
         return np.nan
     # The estimator pairs each draw with another, which must not be its mirror image or its kin.
-    order = np.random.default_rng(seed).permutation(len(draws))
-    energy = scoringrules.es_ensemble(
-        result[measured], draws[:, measured].T.take(order, axis=1).T, estimator="akr"
-    )
+    order = _shuffled(draws.shape[1], seed)
+    energy = energy_score(result[measured], draws[measured].take(order, axis=1))
     return float(POINTS * energy / np.sqrt(measured.sum()))
+
+
+@carried
+def _shuffled(count: int, seed: int) -> Ints:
+    return np.random.default_rng(seed).permutation(count)
 
 
 def _joint_log(case: Case, forecast: Forecast) -> float:
@@ -174,16 +178,17 @@ def _joint_log(case: Case, forecast: Forecast) -> float:
     return float(np.log(POINTS) + (logs.sum() - density) / len(race))
 
 
-def horizon(case: Case, days: int, polls: pd.DataFrame) -> dict[str, Any]:
+def horizon(case: Case, days: int, forecast: Forecast) -> dict[str, Any]:
     """What the polls had to offer that day. They reach it if any race has been polled."""
-    races = set(polls["race"].unique().tolist()) - {NATION}
+    polls, arrays = forecast.polls, forecast.poll_arrays
+    races = np.count_nonzero(np.bincount(arrays.race)[: len(case.election.races)])
     return {
         "election": case.election.name,
         "days": days,
         "date": pd.Timestamp(case.date(days)),
-        "reached": bool(len(polls if case.election.counting.is_parliament else races)),
+        "reached": bool(len(polls) if case.election.counting.is_parliament else races),
         "polls": len(polls),
-        "races_polled": len(races),
-        "newest": polls["end"].max(),
-        "dated": polls["published"].notna().mean(),
+        "races_polled": races,
+        "newest": pd.Timestamp(arrays.end.max()).as_unit("us") if len(polls) else pd.NaT,
+        "dated": arrays.is_dated.mean() if len(polls) else np.nan,
     }

@@ -5,6 +5,8 @@ import pandas as pd
 import scoringrules
 from scipy.special import ndtri
 
+from hustings.engine.arrays import Floats
+
 POINTS = 100
 QUANTILES = ("q025", "q10", "q90", "q975")
 INTERVALS = {80: ("q10", "q90"), 95: ("q025", "q975")}
@@ -29,6 +31,28 @@ def normal_crps(forecasts: pd.DataFrame) -> "pd.Series[float]":
     result, share = forecasts["result"].to_numpy(), forecasts["share"].to_numpy()
     crps = scoringrules.crps_normal(result, share, np.maximum(sd.to_numpy(), 1e-12))
     return pd.Series(POINTS * crps, forecasts.index)
+
+
+def ensemble_crps(result: Floats, ranked: Floats) -> Floats:
+    """The CRPS of each row of m sorted draws x, against its result y, in one pass:
+
+        mean |x - y| - sum over i of (2i - m - 1) x[i] / m²
+
+    >>> ensemble_crps(np.array([1.0]), np.array([[0.0, 2.0]])).tolist()
+    [0.5]
+    """
+    count = ranked.shape[1]
+    spread = ranked @ np.arange(1.0 - count, count, 2) / count**2
+    return np.asarray(np.abs(ranked - result[:, None]).mean(axis=1) - spread)
+
+
+def energy_score(result: Floats, draws: Floats) -> float:
+    """Of (shares, draws) in random order: mean |x - y|, less half the mean |x - the next x|."""
+
+    def mean_length(gaps: Floats) -> float:
+        return float(np.sqrt(np.einsum("sd,sd->d", gaps, gaps)).mean())
+
+    return mean_length(draws - result[:, None]) - mean_length(draws - np.roll(draws, 1, axis=1)) / 2
 
 
 def losses(forecasts: pd.DataFrame) -> pd.DataFrame:

@@ -27,6 +27,7 @@ from hustings.forecasts.rounds import Runoff, candidate_table, pairing_table
 from hustings.model import Parameters, Posterior, View, solve
 from hustings.model.ballots import MAX_COORDINATES
 from hustings.model.influence import Influence
+from hustings.model.poll_arrays import PollArrays, arrays_of
 from hustings.polls import Polls
 from hustings.polls.contenders import contender_notes
 
@@ -81,7 +82,12 @@ class Estimate:
         """The model's state, on the scale of log-ratios. It knows nothing of a what-if."""
         if self.conditions:
             return self.unconditioned.posterior
-        return solve(self.election, self.polls.table, self.parameters, self.as_of, view=self.view)
+        return solve(self.election, self.poll_arrays, self.parameters, self.as_of, view=self.view)
+
+    @cached_property
+    def poll_arrays(self) -> PollArrays:
+        """`polls.table` as arrays, which a replay makes far more quickly than the table."""
+        return arrays_of(self.election, self.polls)
 
     @cached_property
     def scenario(self) -> what_if.Scenario | None:
@@ -122,7 +128,7 @@ class Estimate:
         """`races`, always with the nation."""
         if self.published:
             return self.published.quantities
-        return summaries.race_table(self.joint, self._exact)
+        return summaries.race_table(self.joint.priors, self._figures)
 
     @cached_property
     def outcome(self) -> pd.DataFrame:
@@ -236,9 +242,15 @@ class Estimate:
 
     def by_race(self, column: str) -> Floats:
         """(races, parties) a column of `quantities`, and NaN for a party that is not running."""
+        if not self.published and column in self._figures:
+            return self._figures[column].copy()
         figures = np.full((len(self.election.races) + 1, len(self.election.sides)), np.nan)
         figures[self._cells] = self.quantities[column].to_numpy(float)
         return figures
+
+    @cached_property
+    def _figures(self) -> dict[str, Floats]:
+        return summaries.race_figures(self.joint, self._exact)
 
     @cached_property
     def _cells(self) -> tuple[list[int], list[int]]:

@@ -18,14 +18,15 @@ from hustings.engine.mixture import Mixture
 from hustings.forecasts import parliament
 from hustings.forecasts.draws import Draws, handicaps
 from hustings.model import shares
+from hustings.model.priors import Priors
 from hustings.model.shares import LEVELS, Duels
 
 # Races are summed up, and draws ranked, this many at a time, to bound memory.
 RACE_BATCH, DRAW_BATCH = 20, 2500
 
 
-def race_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
-    """A row for each party running in each race, and in the nation.
+def race_figures(draws: Draws, opinion: Mixture | None) -> dict[str, Floats]:
+    """`win` and `shares.COLUMNS`, each (races and the nation, parties), and NaN if not running.
 
     With the `opinion` behind the draws, figures are exact where they can be.
     """
@@ -38,6 +39,13 @@ def race_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
         races = drawn[start : start + RACE_BATCH]
         columns[:, races] = shares.of_draws(draws.shares_in(races))
     wins = _chances(draws, opinion, handicaps(election, most_votes=True))
+    figures = np.where(ballots.running[: ballots.nation + 1], [wins, *columns], np.nan)
+    return dict(zip(("win", *shares.COLUMNS), figures, strict=True))
+
+
+def race_table(priors: Priors, figures: dict[str, Floats]) -> pd.DataFrame:
+    """`race_figures`, with a row for each party running in each race, and in the nation."""
+    election, ballots = priors.election, priors.ballots
     race, party = np.nonzero(ballots.running[: ballots.nation + 1])
     rows = [(ballots.codes[r], ballots.sides[p]) for r, p in zip(race, party, strict=True)]
     candidates = [election.candidate(*row) for row in rows]
@@ -46,8 +54,7 @@ def race_table(draws: Draws, opinion: Mixture | None) -> pd.DataFrame:
             "race": [code for code, _ in rows],
             "party": [side for _, side in rows],
             "candidate": pd.array([c.label if c else None for c in candidates], dtype="str"),
-            "win": wins[race, party],
-            **dict(zip(shares.COLUMNS, columns[:, race, party], strict=True)),
+            **{name: values[race, party] for name, values in figures.items()},
             "name": [election.race_name(code) for code, _ in rows],
             "seats": [_seats_of(election, code) for code, _ in rows],
         }
@@ -67,7 +74,7 @@ def _exact(draws: Draws, opinion: Mixture | None) -> tuple[Duels, Ints]:
     in_doubt = [not draws.election.settled(priors.ballots.codes[r], priors.as_of) for r in races]
     is_plain = opinion is not None and priors.as_of <= draws.election.date
     duels = Duels.among(priors.ballots, races[priors.geometry.is_free[races] & in_doubt & is_plain])
-    return duels, np.setdiff1d(races, duels.race)
+    return duels, np.delete(races, duels.race)
 
 
 def _chances(draws: Draws, opinion: Mixture | None, handicap: Floats) -> Floats:

@@ -123,7 +123,16 @@ class Ballots:
     def winners(self, ratios: Floats, handicap: Floats, races: Ints) -> Ints:
         """(draws, races): who is strongest, once each party's `handicap` is taken away."""
         winners = np.zeros((len(races), len(ratios)), dtype=np.int8)
-        for winner, race in zip(winners, races.tolist(), strict=True):
+        # Where only two have ever stood, one coordinate's sign decides.
+        is_pair, last = self.listed[races].sum(axis=1) == 2, self.last[races]
+        lead = self.listed[races].argmax(axis=1)
+        columns, limits = self.index[races, lead], handicap[lead] - handicap[last]
+        for at in np.flatnonzero(is_pair).tolist():
+            np.less_equal(ratios[:, columns[at]], limits[at], out=winners[at].view(bool))
+        winners *= (last - lead).astype(np.int8)[:, None]
+        winners += lead.astype(np.int8)[:, None]
+        for at in np.flatnonzero(~is_pair).tolist():
+            winner, race = winners[at], int(races[at])
             (first, best), *others = self.contenders(ratios, race).items()
             winner[:], best = first, best - handicap[first]
             for party, strength in others:

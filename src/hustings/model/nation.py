@@ -71,7 +71,12 @@ def readings(election: Election, parameters: Parameters, as_of: dt.date) -> dict
             value = known_on(getattr(election.national, name), as_of)
             found[name] = Reading(value, *_carried(value, driver, 0))
             continue
-        latest = [latest_on(series, as_of - dt.timedelta(back)) for back in range(PHASING[name])]
+        days = [as_of - dt.timedelta(back) for back in range(PHASING[name])]
+        # Of the figures from before these days only the last matters, and a series can be long.
+        first = latest_on(series, days[-1])
+        since = [each for each in series if each is first or days[-1] < (each.known or days[-1])]
+        since = [each for each in since if (each.known or as_of) <= as_of]
+        latest = [latest_on(since, day) for day in days]
         moments = [
             _carried(each.value, driver, (election.date - (each.known or as_of)).days - AGE[name])
             if each

@@ -26,8 +26,9 @@ from hustings.errors import InputError
 from hustings.model import outliers
 from hustings.model.contrasts import Contrasts
 from hustings.model.parties import tidy
+from hustings.model.poll_arrays import POPULATIONS
 from hustings.model.priors import Priors
-from hustings.model.sample import POPULATIONS, Sample
+from hustings.model.sample import Sample
 
 # Walks that many races share move on a grid of days, which is coarser for old polls.
 RECENT_DAYS = 84

@@ -30,6 +30,7 @@ from hustings.model.geometry import Geometry
 from hustings.model.observations import Observations
 from hustings.model.parameters import Parameters
 from hustings.model.parties import levelling
+from hustings.model.poll_arrays import PollArrays, arrays_of
 from hustings.model.priors import Priors, priors_for
 from hustings.model.sample import Sample, sample_of
 
@@ -184,23 +185,24 @@ class Posterior:
 
 def solve(
     election: Election,
-    table: pd.DataFrame,
+    polls: PollArrays | pd.DataFrame,
     parameters: Parameters,
     as_of: dt.date,
     *,
     view: View = "full",
 ) -> Posterior:
-    """The posterior from a table of the polls available on `as_of`."""
+    """The posterior from the polls available on `as_of`."""
     with engine.one_thread():
-        used = table.iloc[:0] if view == "fundamentals" else table
+        arrays = arrays_of(election, polls) if isinstance(polls, pd.DataFrame) else polls
+        used = arrays.rows(slice(0)) if view == "fundamentals" else arrays
         return weigh(observe(election, used, parameters, as_of), polls_only=view == "polls")
 
 
 def observe(
-    election: Election, table: pd.DataFrame, parameters: Parameters, as_of: dt.date
+    election: Election, polls: PollArrays | pd.DataFrame, parameters: Parameters, as_of: dt.date
 ) -> Observations:
-    """A table of polls with its priors, before anything is solved."""
-    return Observations(priors_for(election, parameters, as_of, sample_of(election, table, as_of)))
+    """Polls with their priors, before anything is solved."""
+    return Observations(priors_for(election, parameters, as_of, sample_of(election, polls, as_of)))
 
 
 @engine.one_thread()

@@ -1,4 +1,4 @@
-"""The table of polls as arrays, before any parameter touches it."""
+"""The polls of one day's forecast, before any parameter touches them."""
 
 import datetime as dt
 from dataclasses import dataclass
@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from hustings.elections import NATION, OTHER, Election
+from hustings.elections import OTHER, Election
 from hustings.engine.arrays import Bools, Floats, Ints, ranked
 from hustings.model.ballots import Ballots, ballots_of
+from hustings.model.poll_arrays import MODES, PollArrays, arrays_of
 
-POPULATIONS = ("rv", "v", "a")
-MODES = ("live", "automated", "online", "mixed")
 # A poll's weight in a party's recent share falls by e over this many days.
 RECENT_DAYS = 14.0
 # A poll's `other` is not the election's if it hides parties with more than this between them.
@@ -120,47 +119,37 @@ class Sample:
         return np.asarray(counted & (counted.sum(axis=1, keepdims=True) > 1))
 
 
-def sample_of(election: Election, table: pd.DataFrame, as_of: dt.date) -> Sample:
-    """The polls of a `Polls.table`, against the ballots as they stood on `as_of`."""
+def sample_of(election: Election, polls: PollArrays | pd.DataFrame, as_of: dt.date) -> Sample:
+    """The polls, or a `Polls.table` of them, against the ballots as they stood on `as_of`."""
+    if isinstance(polls, pd.DataFrame):
+        polls = arrays_of(election, polls)
     vote_day = election.date if as_of <= election.date else election.last_day
-
-    def codes(column: str, levels: list[str] | tuple[str, ...]) -> Ints:
-        found, names = pd.factorize(table[column])
-        place = {level: index for index, level in enumerate(levels)}
-        return np.array([*(place.get(name, -1) for name in names.tolist()), -1])[found]
-
-    def days_left(column: str) -> Ints:
-        since = table[column].to_numpy("datetime64[s]") - np.datetime64(vote_day)
-        return np.asarray(-(since // np.timedelta64(1, "D")))
-
-    published = np.full((len(table), len(election.sides)), np.nan)
-    for place, side in enumerate(election.sides):
-        if side in table:
-            published[:, place] = table[side].to_numpy(float)
+    race, published, runoffs = polls.race.copy(), polls.shares.copy(), []
     if election.counting.has_other:
         published[:, -1] = _net_of_unpolled(election, published)
-    race, runoffs = codes("race", [*election.races, NATION]), []
-    if election.counting.rule == "two-round" and "round" in table:
-        second = (table["round"] == 2).to_numpy(bool)
-        pairs, which = np.unique(np.isfinite(published[second]), axis=0, return_inverse=True)
+    if polls.is_runoff.any():
+        listed = np.isfinite(published[polls.is_runoff])
+        pairs, which = np.unique(listed, axis=0, return_inverse=True)
         runoffs = [np.array(election.sides)[pair].tolist() for pair in pairs]
-        race[second] = len(election.races) + 1 + which.ravel()
+        race[polls.is_runoff] = len(election.races) + 1 + which.ravel()
     ballots = ballots_of(election, as_of, runoffs)
-    pollster, pollsters = pd.factorize(table["pollster"])
-    oldest, newest = days_left("start"), days_left("end")
+    pollster, firms = pd.factorize(polls.pollster)
+    names = np.empty(len(firms), object)
+    names[pollster] = polls.name
+    oldest, newest = (np.datetime64(vote_day) - np.array([polls.start, polls.end])).astype(np.int64)
     return Sample(
         ballots=ballots,
         vote_day=vote_day,
         race=race,
         pollster=pollster,
-        pollsters=pollsters.tolist(),
-        population=codes("population", POPULATIONS),
-        mode=codes("mode", MODES),
-        sponsor=codes("sponsor", election.sides),
+        pollsters=names.tolist(),
+        population=polls.population,
+        mode=polls.mode,
+        sponsor=polls.sponsor,
         days_left=np.maximum((oldest + newest) // 2, 0).astype(float),
         published=published,
-        others=table[OTHER].to_numpy(float) if OTHER in table else np.full(len(table), np.nan),
-        n=table["n"].to_numpy(float),
+        others=polls.others,
+        n=polls.n,
         fresh=fresh_shares(pollster * len(ballots.codes) + race, newest, oldest),
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from hustings.carrying import carried
 from hustings.elections import Election
 from hustings.elections.schema import Kind
 from hustings.encoding import decode
@@ -32,6 +33,7 @@ FAMILIES: dict[Kind, str] = {
 }
 
 
+@carried
 def vintage_names() -> list[str]:
     return sorted(file.stem for file in FOLDER.glob("*.toml") if "." not in file.stem)
 

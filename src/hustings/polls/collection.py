@@ -111,15 +111,19 @@ class Polls:
         `mode`, `sponsor`, `round` if there are two, each party's share (0 to 1 as published, and
         NaN if it was not listed), `other` and `source`. Several matchups give their mean.
         """
+        described = [*storage.DESCRIPTION, *["round"] * self.two_rounds]
+        columns = {name: self._versions[name].array.take(self.chosen) for name in described}
+        source = self._versions["source"].array.take(self.chosen)
+        return pd.DataFrame(columns | self.shares | {"source": source}, copy=False)
+
+    @cached_property
+    def shares(self) -> dict[str, NDArray[np.float64]]:
+        """The columns of `table` for each party and for `other`, as arrays."""
         shares = self._shares[self._used]
         if len(self._used) > len(self):
             surveys = self._versions["survey"].to_numpy()[self._used]
             shares = pd.DataFrame(shares).groupby(surveys).mean().round(10).to_numpy()
-        described = [*storage.DESCRIPTION, *["round"] * self.two_rounds]
-        columns = {name: self._versions[name].array.take(self.chosen) for name in described}
-        source = self._versions["source"].array.take(self.chosen)
-        figures = dict(zip((*self.parties, OTHER), shares.T, strict=True))
-        return pd.DataFrame(columns | figures | {"source": source}, copy=False)
+        return dict(zip((*self.parties, OTHER), shares.T, strict=True))
 
     @cached_property
     def answers(self) -> pd.DataFrame:
@@ -399,6 +403,11 @@ class Polls:
             versions[["survey", "race", "end"]], self._shown, self._outsiders
         )
         return np.bincount(self._outsiders["version"].to_numpy()[standing], minlength=len(versions))
+
+    @property
+    def versions(self) -> pd.DataFrame:
+        """Every version of every survey that was read, without its shares. See `chosen`."""
+        return self._store.versions
 
     @cached_property
     def chosen(self) -> NDArray[np.intp]:
