@@ -2,9 +2,14 @@ PYTHON ?= python3
 # ArviZ 1 needs Python 3.12 or later. This is a version or a path, as uv takes them.
 NEWEST_PYTHON ?= 3.13
 BIN := .venv/bin
-PYTEST := -m pytest -n auto
+# This keeps a file's tests together, so that few shared fixtures are built twice.
+PYTEST := -m pytest -n auto --dist worksteal
 
 .PHONY: forecast test test-slow test-oldest test-newest lint site examples wheel benchmark
+
+# Test processes with a pool of BLAS threads each would only fight over the cores.
+test test-slow test-oldest test-newest examples: export OMP_NUM_THREADS := 1
+test test-slow test-oldest test-newest examples: export OPENBLAS_NUM_THREADS := 1
 
 forecast: .venv/has-data
 	@$(BIN)/hustings forecast us-president-2016

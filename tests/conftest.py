@@ -21,9 +21,10 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test is slow if it says so, or needs a browser or public files."""
+    """A test is also slow if it needs a browser or public files, or is a sweep's later case."""
     for item in items:
-        if SLOW_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+        is_later_case = item.get_closest_marker("sweep") and any(item.callspec.indices.values())
+        if is_later_case or SLOW_FIXTURES.intersection(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.slow)
 
 

@@ -38,6 +38,7 @@ def test_every_race_is_on_the_map_once(name):
     assert not tiles.duplicated(["column", "row"]).any()
 
 
+@pytest.mark.slow
 def test_races_that_are_not_states_have_no_map():
     assert layouts.map_tiles(load_election("us-house-2018")) is None
     assert layouts.map_tiles(own_election({code: {} for code in STATES})) is None
@@ -58,6 +59,7 @@ def test_neither_side_of_the_line_has_more_than_half_the_seats(count):
     assert (x < 0).sum() == (x > 0).sum()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", SEVERAL)
 def test_the_tipping_point_is_where_the_counting_rule_turns(kind):
     subject = shown(kind)
@@ -112,6 +114,7 @@ def test_an_independent_has_one_colour_throughout(kind, party):
     assert race.hue not in map(subject.palette.hue, subject.wings)
 
 
+@pytest.mark.slow
 @given(st.lists(st.floats(1e-9, 1), min_size=2, max_size=12))
 def test_a_hundred_dots_follow_the_chances(weights):
     counts = verdict.apportioned(weights, 100)
@@ -133,6 +136,7 @@ def test_a_trend_ends_at_the_forecast_and_its_average_stays_among_the_polls():
     assert step.values == pytest.approx([average[-1], average[-1], race.margin])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["council", "three-way", "parliament"])
 def test_the_history_passes_through_the_figures_of_the_change_below_it(kind):
     subject = shown(kind)

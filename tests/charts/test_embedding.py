@@ -27,6 +27,7 @@ def embedded(page):
     return json.loads(re.search(r"var spec = (.*);\n", tree.findall(".//script")[-1].text)[1])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "name",
     [
@@ -63,6 +64,7 @@ def test_every_way_to_html_keeps_names_as_text(plain, tmp_path):
     assert alt.renderers.options == {}
 
 
+@pytest.mark.slow
 def test_every_chart_of_the_library_ends_in_styled():
     """Each public function returns `styled(...)`, directly or by way of the package's helpers."""
     functions = [

@@ -22,6 +22,7 @@ def words(chart, tmp_path):
     return " ".join(etree.parse(tmp_path / "chart.svg").getroot().itertext())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OF_ANY_ELECTION)
 def test_each_chart_names_its_election_and_its_what_if(name, tmp_path):
     said = words(getattr(charts, name)(invented("what-if")), tmp_path)
@@ -29,11 +30,13 @@ def test_each_chart_names_its_election_and_its_what_if(name, tmp_path):
     assert "What-if: Pennsylvania goes to Trump" in said or "Without the what-if" in said
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", OF_ANY_ELECTION)
 def test_each_chart_keeps_markup_as_text(name, tmp_path):
     assert f"</title>{MARKUP}" in words(getattr(charts, name)(invented("markup")), tmp_path)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["one race", "third contender", "governors", "three-way"])
 @pytest.mark.parametrize("name", ["race_map", "race_margins", "seat_chart", "seat_distribution"])
 def test_charts_suit_every_kind_of_election(kind, name, tmp_path):
@@ -42,6 +45,7 @@ def test_charts_suit_every_kind_of_election(kind, name, tmp_path):
     assert not {"NaN", "null", "undefined", "100%", "0%"} & set(said.split())
 
 
+@pytest.mark.slow
 def test_charts_carry_the_forecasts_figures(tmp_path):
     forecast = invented("college")
     race = forecast.races.set_index(["race", "party"]).loc["PA", "dem"]
@@ -57,6 +61,7 @@ def test_charts_carry_the_forecasts_figures(tmp_path):
     assert now in words(charts.win_history(forecast), tmp_path)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("kind", "name", "expected"),
     [
@@ -127,11 +132,13 @@ def test_the_package_exports_every_chart():
     assert {name: getattr(charts, name) for name in charts.__all__} == found
 
 
+@pytest.mark.slow
 def test_the_page_does_not_load_altair():
     check = "import sys, hustings.report; sys.exit('altair' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["race_trend", "margin_distribution", "heaviest_polls"])
 def test_a_local_election_charts_its_closest_race_and_has_no_nation(name):
     council, chart = invented("council"), getattr(charts, name)

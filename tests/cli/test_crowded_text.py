@@ -55,6 +55,7 @@ def senate():
     return made(questions, parties=parties, races=races)
 
 
+@pytest.mark.slow
 def test_a_primary_lists_the_whole_field_largest_first():
     shares = dict(zip(field(12), [3, 24, 5, 20, 14, 9, 7, 4, 2, 1, 1, 0], strict=True))
     forecast = made([shares], parties=field(12), kind="primary")
@@ -95,6 +96,7 @@ def two_rounds(as_of=DAY, **counting):
     return made(questions, as_of=as_of, parties=field(4), counting={"rule": "two-round"} | counting)
 
 
+@pytest.mark.slow
 def test_two_rounds_show_who_gets_through_and_each_pairing():
     forecast = two_rounds()
     lines, brandt = forecast_lines(forecast), forecast.rounds.set_index("party").loc["brandt"]
@@ -108,6 +110,7 @@ def test_two_rounds_show_who_gets_through_and_each_pairing():
     )
 
 
+@pytest.mark.slow
 def test_between_the_rounds_the_first_is_a_count():
     votes = {"abara": 400, "brandt": 300, "costa": 200, "dunn": 100}
     lines = forecast_lines(two_rounds("2030-11-09", first_round=votes))
@@ -116,6 +119,7 @@ def test_between_the_rounds_the_first_is_a_count():
     assert not any("Abara v Costa" in line for line in lines)
 
 
+@pytest.mark.slow
 def test_an_unsettled_nominees_matchups_stand_side_by_side():
     parties = {"blue": "Blues", "gold": {"name": "Golds", "candidate": "Pat Costa"}}
     election = hustings.load_election({"name": "town", "date": "2030-11-05", "parties": parties})
@@ -132,6 +136,7 @@ def test_an_unsettled_nominees_matchups_stand_side_by_side():
     assert row_of(lines, "Pat Brandt v Pat Costa")[1] == "41 to 47"
 
 
+@pytest.mark.slow
 def test_a_parliament_has_shares_seats_thresholds_coalitions_and_districts():
     top = {"date": "2030-11-05", "coalitions": {"left": ["red", "green"]}}
     election = mixed(top=top, seats=120, threshold=0.05, districts=country())
@@ -164,6 +169,7 @@ def test_a_what_if_is_shown_for_the_whole_field(mayor):
     assert lines[lines.index("The vote:") + 2].split()[0] == "Brandt"
 
 
+@pytest.mark.slow
 def test_explain_takes_any_two(mayor, tmp_path):
     mayor.save(saved := tmp_path / "mayor.json")
 

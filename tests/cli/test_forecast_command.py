@@ -55,12 +55,14 @@ def test_a_local_race_has_no_national_vote():
     assert set(hustings.forecast("mayor.toml", "mayor.csv").races.race) == {"mayor"}
 
 
+@pytest.mark.slow
 def test_governors_control_nothing(run):
     Path("none.csv").write_text("State,Pollster,Date,n,Dem,Rep\nUS,Acme,2018-10-01,900,48,42\n")
     out = run("forecast", "us-governor-2018", "--polls", "none.csv", "--json").out
     assert [entry["win"] for entry in json.loads(out)["outcome"]] == [None, None]
 
 
+@pytest.mark.slow
 def test_out_writes_the_files_and_a_failed_run_leaves_them_whole(run):
     arguments = ("forecast", "mayor.toml", "--polls", "mayor.csv", "--out", "out")
     out = run(*arguments, "--json").out
@@ -75,12 +77,14 @@ def test_out_writes_the_files_and_a_failed_run_leaves_them_whole(run):
     assert {file.name: file.read_bytes() for file in Path("out").iterdir()} == written
 
 
+@pytest.mark.slow
 def test_a_second_run_leaves_nothing_of_the_first(run):
     run("forecast", "mayor.toml", "--polls", "mayor.csv", "--out", "out")
     run("forecast", "mayor.toml", "--given", "mayor=green", "--out", "out")
     assert [file.name for file in Path("out").glob("trend*")] == ["trend_without_what_if.csv"]
 
 
+@pytest.mark.slow
 def test_out_never_replaces_the_polls_being_read(run):
     status, _, err = run("forecast", "us-president-2016", "--polls", "polls.csv", "--out", ".")
     assert (status, Path("polls.csv").read_text()) == (2, POLLS)
@@ -111,6 +115,7 @@ def test_bad_input_gets_one_message(run, arguments, message):
     assert message in err
 
 
+@pytest.mark.slow
 def test_swapped_candidates_are_pointed_out(run):
     rows = [
         f"Firm {day},2021-05-0{day},600,{shares}"
@@ -124,6 +129,7 @@ def test_swapped_candidates_are_pointed_out(run):
         assert "1 poll. Check: Firm 3" in run(*command.split()).err
 
 
+@pytest.mark.slow
 def test_average_needs_no_election_file(run):
     document = json.loads(run("average", "polls.csv", "Trump", "Clinton", "--json").out)
     assert (document["race"], document["as_of"]) == ("National vote", "2016-10-05")
@@ -143,6 +149,7 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+@pytest.mark.slow
 def test_national_polls_of_a_lone_race_are_not_quietly_discounted(run):
     Path("all.csv").write_text("Race,Pollster,Date,n,green,civic\nNational,A,2021-05-01,900,60,35")
     for options in ([], ["--ignore", "race"]):
@@ -160,6 +167,7 @@ def test_no_table_where_every_race_is_unopposed(run):
     assert run("forecast", "mayor.toml")[1].endswith("Okafor >99%, Lindqvist <1%.\n")
 
 
+@pytest.mark.slow
 def test_a_crowded_field_and_borrowed_scales_are_pointed_out(run):
     _, _, err = run("forecast", "mayor.toml", "--polls", "mayor.csv")
     assert "borrowed from American" in err

@@ -16,6 +16,7 @@ races = {{ a.prior = {{ share = 0.5, sd = 0.05 }}, b.prior = {{ share = 0.5, sd 
 """
 
 
+@pytest.mark.slow
 def test_ties_are_in_words_and_a_forecasts_files_are_left_alone(tmp_path):
     files = [tmp_path / f"{name}.toml" for name in ("upper", "lower")]
     for file in files:
@@ -45,6 +46,7 @@ def polls_used(ran):
     return [int(number) for number in re.findall(r"\((\d+) polls?\)", ran.out)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("others", [[], ["--polls", "us-senate-2024=seat=1.csv"]])
 def test_a_file_that_names_no_office_is_refused(run, files, others):
     status, out, err = run(*NIGHT, "--polls", "top.csv", *others)
@@ -53,11 +55,13 @@ def test_a_file_that_names_no_office_is_refused(run, files, others):
     assert "--polls us-senate-2024=FILE" in err
 
 
+@pytest.mark.slow
 def test_a_tied_file_goes_to_its_election_alone(run, files):
     senate = f"--polls=US-Senate-2024={Path('seat=1.csv').resolve()}"
     assert polls_used(run(*NIGHT, "--polls=us-president-2024=top.csv", senate)) == [2, 1]
 
 
+@pytest.mark.slow
 def test_a_file_for_all_is_read_beside_a_tied_one(run, files):
     rows = "President,NV,Ash,2024-10-01,700,44,49\nSenate,NV,Ash,2024-10-01,700,53,41"
     Path("both.csv").write_text(f"office,{HEADER}{rows}")
@@ -67,6 +71,7 @@ def test_a_file_for_all_is_read_beside_a_tied_one(run, files):
     ]
 
 
+@pytest.mark.slow
 def test_rows_that_name_the_candidates_need_no_tie(run, files):
     answers = ["Harris,DEM,46", "Trump,REP,48", "Rosen,DEM,50", "Brown,REP,43"]
     rows = [f"{n // 2},NV,Ash,2024-10-01,700,{answer}" for n, answer in enumerate(answers)]
@@ -75,12 +80,14 @@ def test_rows_that_name_the_candidates_need_no_tie(run, files):
     assert polls_used(run(*NIGHT, "--polls=long.csv")) == [1, 1]
 
 
+@pytest.mark.slow
 def test_an_office_column_needs_no_tie(run, files):
     rows = "President,NV,Ash,2024-10-01,700,44,49\nSenate,NV,Ash,2024-10-01,700,53,41"
     Path("year=2024.csv").write_text(f"office,{HEADER}{rows}")
     assert polls_used(run(*NIGHT, "--polls", "year=2024.csv")) == [1, 1]
 
 
+@pytest.mark.slow
 def test_the_generic_ballot_serves_congress_and_not_the_president(run, files):
     Path("generic.csv").write_text(HEADER + "US,Ash,2024-10-01,900,47,46")
     congress = ("night", "us-senate-2024", "us-governor-2024", "--polls", "generic.csv")
@@ -88,6 +95,7 @@ def test_the_generic_ballot_serves_congress_and_not_the_president(run, files):
     assert "does not say which office" in run(*NIGHT, "--polls", "generic.csv").err
 
 
+@pytest.mark.slow
 def test_elections_of_ones_own_share_a_file_only_if_their_races_differ(run, files):
     Path("upper.toml").write_text(CHAMBER.format("upper"))
     Path("lower.toml").write_text(CHAMBER.format("lower"))

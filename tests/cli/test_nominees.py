@@ -19,6 +19,7 @@ def imported(run, tmp_path):
     return imported
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "text",
     [
@@ -59,6 +60,7 @@ def test_a_namesake_is_not_the_incumbent_and_a_rival_unsettles_a_race(imported):
     assert mine.candidate("FL-20", "rep").name == 'Ben "B" Okafor'
 
 
+@pytest.mark.slow
 def test_a_further_party_needs_a_caucus(imported):
     text = "race,party,name,caucus\nPA-07,Green,Cai Lund,\nPA-08,Forward,Dara Novak,Democrats\n"
     result, mine = imported(text)
@@ -75,6 +77,7 @@ def test_a_presidential_nominee_needs_no_race(imported):
     assert mine.label("PA", "dem") == "Rivera"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("text", "message"),
     [

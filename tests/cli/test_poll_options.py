@@ -15,6 +15,7 @@ def test_every_command_that_reads_polls_has_the_group(name):
     assert ("--race" in options) == (name != "night")
 
 
+@pytest.mark.slow
 def test_the_options_reach_the_reader(run, tmp_path):
     file = tmp_path / "polls.csv"
     file.write_text("Who,Date,n,A,B\nAsh,03/04/2021,600,50,40\nElm,03/04/2021,600,90,80\n")

@@ -8,6 +8,7 @@ def day(offset):
     return dt.date.today() + dt.timedelta(days=offset)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("others", [0, 1])
 @pytest.mark.parametrize("form", [[], ["--json"]])
 def test_a_poll_under_embargo_is_in_no_output(run, tmp_path, monkeypatch, others, form):

@@ -33,6 +33,7 @@ def test_redirected_output_is_utf8(tmp_path, encoding):
     assert "Łódź" in command("elections", "Łódź", PYTHONIOENCODING=encoding).stderr.decode()
 
 
+@pytest.mark.sweep
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 @pytest.mark.parametrize("arguments", ["--help", "--version", "elections us-president-2016"])

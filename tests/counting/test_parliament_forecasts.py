@@ -68,6 +68,7 @@ def test_a_coalition_needs_more_than_half(lists):
             lists.coalition(asked)
 
 
+@pytest.mark.slow
 def test_a_majority_is_of_the_house_as_it_has_grown():
     election = mixed(seats=100, overhang="added", assumed_wins={"green": 25}, held={"none": 2})
     forecast = forecast_of(election, (53, 37, 5))
@@ -116,6 +117,7 @@ def test_a_saved_parliament_is_whole(commons, tmp_path):
     assert loaded.headline == commons.headline
 
 
+@pytest.mark.slow
 def test_a_change_in_seats_is_explained(commons):
     polls = poll_table(42, 35, 19)
     polls.loc[5, ["red", "blue"]] = 46, 31
@@ -128,6 +130,7 @@ def test_a_change_in_seats_is_explained(commons):
     assert parts["new_polls"] > 0.5 > 5 * abs(parts["remainder"])
 
 
+@pytest.mark.slow
 def test_the_command_takes_any_coalition(run, lists, tmp_path):
     (tmp_path / "e.toml").write_text(election_toml(lists.election), "utf-8")
     poll_table(44, 46, 5).to_csv(tmp_path / "polls.csv", index=False)

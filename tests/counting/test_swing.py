@@ -155,6 +155,7 @@ def test_assumed_wins_are_drawn_with_their_chances():
     assert found.qualifies[:, 2].mean() == pytest.approx(1 - 0.5 * 0.6, abs=0.03)
 
 
+@pytest.mark.slow
 def test_learning_recovers_the_noise_of_simulated_elections():
     election = parliament(districts=country(300, 15))
     truth = SwingScales(regional=0.02, local=0.035, slope=0.1, fade=0.2)

@@ -11,6 +11,7 @@ from hustings.polls import read_polls
 from hustings.us.public_sets import DSLABS, POLL_SETS, UNTRUSTED
 
 
+@pytest.mark.slow
 def test_2016_needs_no_data_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("HUSTINGS_DATA", str(tmp_path))
     polls = datasets.public_polls("us-president-2016")
@@ -25,6 +26,7 @@ def test_the_dated_2016_set_has_the_same_polls(data_folder):
     assert len(dated.as_of("2016-10-01")) < len(plain.as_of("2016-10-01"))
 
 
+@pytest.mark.slow
 def test_sets_name_catalogued_files_and_built_ins_name_sets_that_cover_them():
     assert {file for polls in POLL_SETS.values() for file in polls.files} <= {
         DSLABS,

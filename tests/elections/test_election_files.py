@@ -139,6 +139,7 @@ def test_built_in_elections_survive_writing_and_copying(load, name):
 words = st.text(st.characters(exclude_categories=["Cc", "Cs"]), max_size=12).map("a{}z".format)
 
 
+@pytest.mark.slow
 @given(words, words, st.floats(0.01, 0.99))
 def test_any_text_is_written_as_text(key, name, lean):
     election = Election(

@@ -40,6 +40,7 @@ def assert_matches_rejection(mixture, bounds):
     assert np.abs(np.corrcoef(found.draws.T) - np.corrcoef(kept.T)).max() < 6 * error
 
 
+@pytest.mark.slow
 def test_linear_bounds_match_rejection():
     rows = [[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 1, -1, 0]]
     assert_matches_rejection(random_mixture(5), region(rows, [0.3, -INF, -0.5], [INF, 0.1, 0.4]))
@@ -55,6 +56,7 @@ def test_a_curved_bound_matches_rejection():
     assert_matches_rejection(random_mixture(3), bounds)
 
 
+@pytest.mark.slow
 def test_a_curved_equality_matches_quadrature():
     mixture, wanted = random_mixture(2, seed=3), 0.8
 
@@ -85,6 +87,7 @@ def test_equalities_match_exact_conditioning():
     assert np.cov(found.draws.T) == pytest.approx(exact.covariance, abs=0.03)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("size", "edge"), [(2, 4.2), (30, 2.0), (30, 6.0), (200, 1.0)])
 def test_rare_orthants_match_quadrature(size, edge):
     # With equal correlations, the coordinates are independent given one factor.
@@ -116,12 +119,14 @@ def test_a_rare_region_moves_weight_to_the_wide_component():
     assert (found.draws[:, 1] > 25).mean() == pytest.approx(each[1] / each.sum(), abs=0.015)
 
 
+@pytest.mark.slow
 def test_an_empty_region_has_no_draws():
     nowhere = region([[1, 0], [0, 1], [1, 1]], [0, 0, -INF], [INF, INF, -1])
     found = truncate(random_mixture(2), nowhere, count=100, seed=0)
     assert (found.draws, found.log_probability, found.effective) == (None, -INF, 0)
 
 
+@pytest.mark.slow
 def test_a_sliver_reports_how_few_draws_it_has():
     sliver = region([[1, 0], [0, 1], [1, 1]], [0, 0, -INF], [INF, INF, 0.01])
     found = truncate(random_mixture(2), sliver, count=50_000, seed=0)

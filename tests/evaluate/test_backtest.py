@@ -42,6 +42,7 @@ def test_later_polls_change_nothing_for_anyone(campaign, replayed):
     assert own(spoilt.scores, days=0)["bias"].item() > own(plain.scores, days=0)["bias"].item() + 5
 
 
+@pytest.mark.slow
 def test_scores_follow_their_definitions(three, backtest):
     forecast = forecast_of(three[0], 0, draws=backtesting.DRAWS)
     races = forecast.races.query("party == 'dem' and race != 'US'").set_index("race")
@@ -98,6 +99,7 @@ def test_uncertainty_is_across_elections(backtest):
     assert (gap["elections"], gap["better"]) == (3, (ours < theirs).sum())
 
 
+@pytest.mark.slow
 def test_one_election_gives_no_interval(three, replayed):
     single = replayed(three[:1])
     assert single.intervals["se"].isna().all()
@@ -133,6 +135,7 @@ def test_seats_are_counted_from_the_winners(three, backtest):
     )
 
 
+@pytest.mark.slow
 def test_days_that_the_polls_do_not_reach_are_marked_and_not_scored(three, replayed):
     result = replayed(three[:1], days=(0, 120))
     assert result.horizons.set_index("days")["reached"].to_dict() == {120: False, 0: True}
@@ -142,6 +145,7 @@ def test_days_that_the_polls_do_not_reach_are_marked_and_not_scored(three, repla
         replayed(three[:1], days=120)
 
 
+@pytest.mark.slow
 def test_publication_dates_are_used_and_their_absence_is_reported(campaign, replayed):
     dated = campaign(edit=lambda table: table.assign(published=table["end"] + pd.Timedelta(days=9)))
     with_dates, without = replayed([dated], days=30), replayed([campaign()], days=30)
@@ -151,6 +155,7 @@ def test_publication_dates_are_used_and_their_absence_is_reported(campaign, repl
     assert any("end dates stand in" in note for note in without.notes)
 
 
+@pytest.mark.slow
 def test_parameters_by_election_and_hindsight(three, replayed, backtest):
     starting = hustings.load_parameters("starting")
     later = starting.replace({"name": "later", "known": dt.date(2009, 1, 6), "error.national": 0.3})
@@ -194,6 +199,7 @@ def test_the_summary_is_plain_json(backtest):
     assert len(document["scores"]) == 3 * 2 * 4
 
 
+@pytest.mark.slow
 def test_the_baselines(town):
     forecasts = evaluate.backtest(town, polls="polls.csv", results="results.csv").forecasts
     table = forecasts.set_index(["forecaster", "race"])
@@ -206,6 +212,7 @@ def test_the_baselines(town):
     assert table.loc[("Textbook model", "N"), "win"] == pytest.approx(stats.norm.cdf(0.1 / sd))
 
 
+@pytest.mark.slow
 def test_a_settled_race_counts_in_the_brier_score_only(town):
     races = town.model_dump()["races"]
     races["W"]["settled"] = "gold"

@@ -17,6 +17,7 @@ def shifted(table, which, by):
     return table.assign(dem=table["dem"] + which * by, rep=table["rep"] - which * by)
 
 
+@pytest.mark.slow
 def test_polls_drawn_from_the_model_pass(campaign):
     checks = [checked(campaign(year, polls=400, firms=20)) for year in range(2001, 2007)]
     z = pd.concat(check.residuals["z"] for check in checks)
@@ -27,6 +28,7 @@ def test_polls_drawn_from_the_model_pass(campaign):
     assert (groups["flag"] != "").mean() < 0.03
 
 
+@pytest.mark.slow
 def test_a_residual_is_the_gap_from_the_other_polls(campaign):
     def one_moved(table):
         return shifted(table, table.index == 0, 0.02)
@@ -38,6 +40,7 @@ def test_a_residual_is_the_gap_from_the_other_polls(campaign):
     assert moved.loc[row, "z"] > plain.loc[row, "z"]
 
 
+@pytest.mark.slow
 def test_a_noisy_firm_and_a_tilted_one_are_flagged(campaign):
     def spoil(table):
         noise = np.random.default_rng(0).normal(0, 0.05, len(table))
@@ -64,6 +67,7 @@ def test_a_noisy_mode_and_a_strange_week_are_flagged(campaign):
     assert weeks["week"][weeks["flag"] == "too noisy"].tolist() == [pd.Timestamp("2004-04-20")]
 
 
+@pytest.mark.slow
 def test_there_must_be_polls_to_check(campaign):
     with pytest.raises(InputError, match="uses 0 polls"):
         checked(campaign(), as_of="2003-01-01")

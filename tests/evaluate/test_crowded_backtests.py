@@ -61,6 +61,7 @@ def test_results_by_row_or_by_column(text):
     assert results.winners["national"] == "teal"
 
 
+@pytest.mark.slow
 def test_a_third_contenders_column_counts_where_she_stands():
     parties = {"blue": "Blues", "gold": "Golds", "ind": "Independents"}
     races = {"N": {}, "S": {}, "W": {"candidates": {"ind": "Ivy Stone"}}}
@@ -129,6 +130,7 @@ def test_a_replay_scores_every_party_beside_the_plain_average():
     assert again.scores["brier"].tolist() == pytest.approx(result.scores["brier"].tolist())
 
 
+@pytest.mark.slow
 def test_the_joint_log_score_is_a_density_of_the_shares():
     draws = 100 * hustings.forecast(city(), POLLS, draws=200_000).joint.shares[:, 0, :2]
     near = (np.abs(draws - [35, 27]) < 0.5).all(axis=1).mean()
@@ -136,6 +138,7 @@ def test_the_joint_log_score_is_a_density_of_the_shares():
     assert scores["joint_log"][0] == pytest.approx(-np.log(near) / 2, abs=0.04)
 
 
+@pytest.mark.slow
 def test_the_order_of_the_parties_does_not_change_the_scores():
     turned = city(parties=dict(reversed(PARTIES.items())))
     usual, other = (replayed(each).scores.iloc[0] for each in (city(), turned))
@@ -158,6 +161,7 @@ def test_a_referendum_is_scored_on_passing():
     assert result.seats["outcome"].item() == "no"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -186,6 +190,7 @@ PARLIAMENT = listed(top={"date": "2019-05-07"}, seats=100, threshold=0.05)
 LISTS = polls_of({"red": 44, "blue": 36, "green": 12, "other": 8})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -225,6 +230,7 @@ def sampled(seed, lift=0):
     return pd.DataFrame(shares, columns=keys).assign(**about)
 
 
+@pytest.mark.slow
 def test_a_check_has_a_residual_for_each_party_and_names_the_one_that_a_firm_favours():
     election = city(parties=PARTIES | {"plum": "Plums"})
     fair, tilted = (evaluate.check(hustings.forecast(election, sampled(1, x))) for x in (0, 12))
@@ -238,6 +244,7 @@ def test_a_check_has_a_residual_for_each_party_and_names_the_one_that_a_firm_fav
     assert "party by party" in check_lines(tilted)[2]
 
 
+@pytest.mark.slow
 def test_records_are_of_the_two_largest_or_of_any_two():
     def records(**pair):
         return evaluate.pollster_records(city(), polls=POLLS, results=io.StringIO(VOTES), **pair)

@@ -35,6 +35,7 @@ def test_backtest_writes_json_tables_and_charts(run, town):
     assert rescored["rmse"].tolist() == pytest.approx(written["rmse"].tolist())
 
 
+@pytest.mark.slow
 def test_score_names_the_forecaster_after_the_file(run, town):
     Path("desk.csv").write_text("race,share\nN,57\nS,51\nW,34\n")
     status, out, _ = run("score", "desk.csv", "town.toml", *TOWN[3:], "--out", "scores")
@@ -42,6 +43,7 @@ def test_score_names_the_forecaster_after_the_file(run, town):
     assert ["desk", "3.37", "+1.33"] in [line.split() for line in out.splitlines()]
 
 
+@pytest.mark.slow
 def test_out_never_replaces_a_file_being_read(run, town):
     Path("forecasts.csv").write_text("race,win\nN,0.9\n")
     status, _, err = run("score", "forecasts.csv", "town.toml", *TOWN[3:], "--out", ".")
@@ -49,6 +51,7 @@ def test_out_never_replaces_a_file_being_read(run, town):
     assert "which is being read" in err
 
 
+@pytest.mark.slow
 def test_a_name_in_a_file_stays_text(run, town):
     Path("desk.csv").write_text('forecaster,race,win\n"=\u202e[bold]x",N,0.9\n', "utf-8")
     status, out, _ = run("score", "desk.csv", "town.toml", *TOWN[3:], "--out", "scores")
@@ -58,6 +61,7 @@ def test_a_name_in_a_file_stays_text(run, town):
     assert pd.read_csv("scores/scores.csv")["forecaster"][0].startswith("'=")
 
 
+@pytest.mark.slow
 def test_pollsters_from_ones_own_files(run, town):
     status, out, _ = run("pollsters", *TOWN, "--name", "acme", "--json", "--out", "firms")
     document = json.loads(out)
@@ -68,6 +72,7 @@ def test_pollsters_from_ones_own_files(run, town):
     assert "This is 1 of 2 firms" in run("pollsters", *TOWN, "--top", "1").out
 
 
+@pytest.mark.slow
 def test_check(run, town):
     status, out, _ = run("check", *TOWN[:3], "--out", "fit")
     assert status == 0
@@ -78,6 +83,7 @@ def test_check(run, town):
     assert "By pollster" in Path("fit/residuals.svg").read_text("utf-8")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -143,6 +143,7 @@ def test_one_file_for_several_elections_must_say_which_is_which(town):
         evaluate.backtest([town, other], results="results.csv")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("text", FORECASTS.values(), ids=FORECASTS)
 def test_forecasts_as_people_save_them(town, text):
     scores = scored(text, town).scores.iloc[0]
@@ -172,6 +173,7 @@ def test_a_wrong_certainty_has_a_finite_log_score(town):
     assert scored("race,win\nN,0\n", town).scores["log_score"].item() == pytest.approx(9.21, 1e-3)
 
 
+@pytest.mark.slow
 def test_each_day_is_scored_from_that_days_rows(town):
     text = "date,race,win\n07/04/2019,N,0.5\n27/04/2019,N,0.8\n06/05/2019,N,0.9\n"
     by_day = scored(text, town).scores.set_index("days")["brier"]
@@ -181,6 +183,7 @@ def test_each_day_is_scored_from_that_days_rows(town):
         scored(text, town, days=9)
 
 
+@pytest.mark.slow
 def test_a_forecaster_who_skips_races_is_compared_on_its_own_races(town):
     some = {"Mine": pd.DataFrame({"race": ["S"], "win": [0.3]})}
     result = evaluate.backtest(town, polls="polls.csv", results="results.csv", forecasts=some)
@@ -190,6 +193,7 @@ def test_a_forecaster_who_skips_races_is_compared_on_its_own_races(town):
     assert any("Mine covers as few as 1 of the 3 races" in note for note in result.notes)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -218,6 +222,7 @@ def test_faults_in_forecasts(town, text, message):
         scored(text, town)
 
 
+@pytest.mark.slow
 def test_a_forecaster_cannot_take_anothers_name(town):
     mine = {"hustings": pd.DataFrame({"race": ["S"], "win": [0.3]})}
     with pytest.raises(InputError, match="Rename yours"):

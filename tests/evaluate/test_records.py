@@ -42,6 +42,7 @@ def fitted(**truth):
     return records.records_of(history(**truth), at=AFTER).sort_index()
 
 
+@pytest.mark.slow
 def test_house_effects_and_noise_are_recovered():
     rng = np.random.default_rng(1)
     house, noise = rng.normal(0, 0.06, FIRMS), np.exp(rng.normal(-0.06, 0.25, FIRMS))
@@ -55,6 +56,7 @@ def test_house_effects_and_noise_are_recovered():
     assert np.corrcoef(found["error"], np.hypot(house, 0.08 * noise))[0, 1] > 0.7
 
 
+@pytest.mark.slow
 def test_firms_that_do_not_differ_are_shrunk_together():
     found = fitted()
     assert found["house"].abs().max() < 0.01
@@ -63,6 +65,7 @@ def test_firms_that_do_not_differ_are_shrunk_together():
     assert found["scatter"].median() == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.slow
 def test_a_firm_with_one_wild_poll_is_shrunk_more_than_one_with_many():
     polls = history(house=np.random.default_rng(2).normal(0, 0.03, FIRMS))
     rivals = polls[polls["held"].dt.year == 2020].drop_duplicates("contest")
@@ -73,6 +76,7 @@ def test_a_firm_with_one_wild_poll_is_shrunk_more_than_one_with_many():
     assert house["Often"] > 0.08
 
 
+@pytest.mark.slow
 def test_recent_years_count_more():
     steps = np.random.default_rng(3).normal(0, 0.04, (len(YEARS), FIRMS))
     house = steps.cumsum(axis=0)
@@ -80,6 +84,7 @@ def test_recent_years_count_more():
     assert np.std(found - house[-1]) < 0.7 * np.std(house.mean(axis=0) - house[-1])
 
 
+@pytest.mark.slow
 def test_hard_races_are_not_held_against_a_firm():
     found = fitted(hard=[15])
     assert found["raw_error"].idxmax() == "Firm 15"
@@ -96,6 +101,7 @@ def test_a_sponsors_tilt_is_not_the_firms():
     assert found["raw_bias"].iloc[0] > 0.035
 
 
+@pytest.mark.slow
 def test_herding_is_found():
     found = fitted(herders=[1, 6])
     assert found.index[found["herds"]].tolist() == ["Firm 01", "Firm 06"]
@@ -126,6 +132,7 @@ def test_a_years_likelihood_and_residuals_match_a_dense_solve():
     assert solved.left_out()[0] == pytest.approx(squares, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_records_from_ones_own_elections(three):
     elections = [each.election for each in three]
     given = {

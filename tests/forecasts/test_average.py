@@ -17,6 +17,7 @@ def campaign(lead, count=200, seed=0):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lead", [lambda day: 0.05 + 0 * day, lambda day: 0.25 * np.sin(day / 25)], ids=["calm", "wild"]
 )
@@ -30,12 +31,14 @@ def test_the_average_follows_the_truth_within_its_band(lead):
     assert effects["Elm"] - effects["Ash"] > 0.015
 
 
+@pytest.mark.slow
 def test_one_poll_is_its_own_average():
     table = campaign(lambda day: 0.4 + 0 * day, count=1)
     last = hustings.average(table, ["Okafor", "Lindqvist"]).trend.iloc[-1]
     assert last["first"] == pytest.approx(table.Okafor[0] / 100, abs=0.003)
 
 
+@pytest.mark.slow
 def test_a_race_is_chosen_from_several():
     tables = [
         campaign(lambda day, lead=lead: lead + 0 * day, count=30).assign(state=state)
@@ -61,6 +64,7 @@ def few(*rows, race=None):
     return table if race is None else table.assign(race=race)
 
 
+@pytest.mark.slow
 def test_a_lone_landslide_is_taken_at_its_word():
     result = hustings.average(few(("Ash", 600, 95, 2)), ["Okafor", "Lindqvist"])
     last = result.trend.iloc[-1]
@@ -69,6 +73,7 @@ def test_a_lone_landslide_is_taken_at_its_word():
     assert result.notes == ()
 
 
+@pytest.mark.slow
 def test_a_tiny_poll_does_not_set_how_many_are_undecided():
     table = few(("Ash", 20, 20, 20), ("Elm", 5000, 50, 45))
     last = hustings.average(table, ["Okafor", "Lindqvist"]).trend.iloc[-1]
@@ -86,6 +91,7 @@ def test_a_date_years_after_the_polls_is_refused():
         hustings.average(few(("Ash", 600, 50, 45)), ["Okafor", "Lindqvist"], as_of="9021-03-01")
 
 
+@pytest.mark.slow
 def test_the_readers_options_are_taken():
     table = pd.DataFrame(
         [("AR", "03/04", 12, 50, 40), ("Elm", "03/04", 12, 90, 80)],
@@ -128,11 +134,13 @@ def by_day(table, names, **options):
     return shares.pivot(index="date", columns="candidate", values="share")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_whoever_leads_every_poll_leads_the_average(seed):
     assert (by_day(crowded(seed), NAMES).idxmax(axis=1) == "Ash").all()
 
 
+@pytest.mark.slow
 def test_a_rival_seen_mostly_in_head_to_heads_does_not_overtake():
     table = crowded(0, undecided=0.1, ragged=0)
     duels = table.index % 4 == 0
@@ -141,6 +149,7 @@ def test_a_rival_seen_mostly_in_head_to_heads_does_not_overtake():
     assert by_day(table, NAMES).iloc[-1].idxmax() == "Ash"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_an_average_does_not_depend_on_the_rivals_named(seed):
     table = crowded(seed)
@@ -151,6 +160,7 @@ def test_an_average_does_not_depend_on_the_rivals_named(seed):
         np.testing.assert_allclose(by_day(table, pair)[pair].iloc[-30:], everyone[pair].iloc[-30:])
 
 
+@pytest.mark.slow
 def test_the_undecided_do_not_change_who_leads():
     table = few(*[(firm, 1000, 0, 0) for firm in "PQRSTU"]).assign(
         date=pd.date_range("2021-03-01", periods=6, freq="3D"),
@@ -160,12 +170,14 @@ def test_the_undecided_do_not_change_who_leads():
     assert (hustings.average(table, ["Okafor", "Lindqvist"]).trend["margin"] > 0).all()
 
 
+@pytest.mark.slow
 def test_another_matchup_is_left_out():
     table = few(("Ash", 600, 50, 45), ("Elm", 600, None, 60)).assign(Moreau=[None, 35])
     assert hustings.average(table, ["Okafor", "Lindqvist"]).polls.table["second"].tolist() == [0.45]
     assert hustings.average(table, ["Moreau", "Lindqvist"]).polls.table["second"].tolist() == [0.6]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("asked", "taken", "share"), [(None, "first", 0.26), (2, "second", 0.54)])
 def test_one_round_is_taken_and_named(asked, taken, share):
     table = few(("Ash", 600, 26, 29), ("Ash", 600, 54, 46)).assign(round=[1, 2])

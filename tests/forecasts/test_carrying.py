@@ -55,6 +55,7 @@ def moves(days, race=0):
     return [back for back in range(DAYS) if abs(share[back] - share[back + 1]) > 1e-9]
 
 
+@pytest.mark.slow
 def test_a_day_without_news_is_not_solved_again():
     days = replayed(campaign(poll("R0", "Firm 0", 5, 50)))
     posteriors = [days[back].posterior for back in (7, 6, 5)]
@@ -67,6 +68,7 @@ def test_a_poll_published_late_counts_from_the_day_it_came_out():
     assert moves(replayed(campaign(poll("R0", "Slow", 40, 51, out=4)))) == [4]
 
 
+@pytest.mark.slow
 def test_a_revised_survey_replaces_its_first_release():
     first = poll("R0", "Firm 0", 10, 46, out=9, population="rv", poll_id="7")
     days = replayed(campaign(first, first | poll("R0", "Firm 0", 10, 51, out=3, population="lv")))
@@ -74,12 +76,14 @@ def test_a_revised_survey_replaces_its_first_release():
     assert moves(days) == [3, 9]
 
 
+@pytest.mark.slow
 def test_an_outlier_regains_its_weight_when_another_firm_bears_it_out():
     days = replayed(campaign(poll("R0", "Bold", 10, 68), poll("R0", "Second", 6, 68)))
     assert days[7].outliers["pollster"].tolist() == ["Bold"]
     assert days[6].outliers.empty
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "news",
     [

@@ -97,6 +97,7 @@ def test_a_polls_weight_is_how_far_it_moves_the_estimate():
     assert (after.logit - before.logit) / 0.01 == pytest.approx(weight, rel=0.02)
 
 
+@pytest.mark.slow
 def test_a_change_adds_up_and_names_the_polls(crowded):
     change = crowded.change(days_before(4), party="c")
     before, after = change.headlines
@@ -153,6 +154,7 @@ def two_rounds(first, pairings=(), *, as_of=DAY, other=np.nan, **counting):
 FIRST = {"a": 36, "b": 25, "c": 23, "d": 12}
 
 
+@pytest.mark.slow
 def test_the_runoffs_polls_decide_the_end_and_the_first_rounds_who_gets_there():
     forecast = two_rounds(FIRST, [{"a": 42, "b": 54}, {"a": 56, "c": 40}])
     rounds, runoffs = (
@@ -224,6 +226,7 @@ def test_the_nation_of_a_file_without_races_is_its_one_race(crowded):
     np.testing.assert_allclose(crowded.joint.shares[:, 1], crowded.joint.shares[:, 0], atol=1e-12)
 
 
+@pytest.mark.slow
 def test_one_states_primary_leaves_out_the_national_polls():
     parties = {name.lower(): {"candidate": name} for name in ("Alder", "Beech", "Cole")}
     election = {"name": "x", "kind": "primary", "date": "2028-02-07", "parties": parties}
@@ -238,6 +241,7 @@ def test_one_states_primary_leaves_out_the_national_polls():
         hustings.forecast(election, rows[1:], as_of="2028-02-06")
 
 
+@pytest.mark.slow
 def test_an_average_of_many_gives_the_odd_figure_of_an_outlier():
     rows = pd.DataFrame({"pollster": list("ABCDEFGHIJ"), "end": "2024-10-20", "n": 2000})
     rows = rows.assign(Alder=[40] * 9 + [33], Beech=[40] * 9 + [33], Cole=[10] * 9 + [30])

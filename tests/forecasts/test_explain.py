@@ -91,6 +91,7 @@ def dense(forecast):
     return sources, total, linalg.solve(total, design @ component.opinion).T
 
 
+@pytest.mark.sweep
 def test_parts_add_up_to_the_estimate(each):
     for race, logit in zip(margins(each).index, each.posterior.opinion.mean, strict=True):
         found = each.explain(race)
@@ -165,6 +166,7 @@ def test_top_polls_are_the_head_of_each_explanation(each):
         )
 
 
+@pytest.mark.slow
 def test_leaving_out_equals_refitting():
     election, table = campaign()
     full = make(election, table)
@@ -208,6 +210,7 @@ def causes(change):
     return set(sizes.index[sizes > 1e-10]) - {"tail"}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("since", [None, EARLIER, "2029-01-01", TODAY])
 def test_a_change_between_dates_adds_up(each, since):
     change = each.change(since)
@@ -217,6 +220,7 @@ def test_a_change_between_dates_adds_up(each, since):
     assert change.parts.set_index("part")["change"]["remainder"] == pytest.approx(0, abs=1e-12)
 
 
+@pytest.mark.slow
 def test_each_cause_lands_on_its_own_line():
     election, table = campaign()
     before = make(election, table)
@@ -240,6 +244,7 @@ def test_each_cause_lands_on_its_own_line():
     assert revised["first"].tolist() == pytest.approx([0.3, table["dem"][9]])
 
 
+@pytest.mark.slow
 def test_every_cause_at_once_from_a_saved_forecast(tmp_path):
     election, table = campaign()
     election = edited(election, {"R1": {"prior": {"share": 0.6, "sd": 0.02, "known": TODAY}}})
@@ -255,6 +260,7 @@ def test_every_cause_at_once_from_a_saved_forecast(tmp_path):
         assert causes(change) == set(change.parts["part"]) - {"narrowing", "tail", "remainder"}
 
 
+@pytest.mark.slow
 def test_a_race_that_is_settled_meanwhile_disturbs_no_other():
     election, table = campaign(partition=False)
     election = edited(election, {"R1": {"settled": {"value": "dem", "known": TODAY}}})
@@ -264,6 +270,7 @@ def test_a_race_that_is_settled_meanwhile_disturbs_no_other():
     assert others[["time", "revised_polls"]].abs().max(axis=None) < 0.03
 
 
+@pytest.mark.slow
 def test_one_new_poll_gets_all_of_the_change_that_it_makes():
     election, table = campaign()
     is_new = table.index == table["end"].sort_values().index[150]
@@ -277,6 +284,7 @@ def test_one_new_poll_gets_all_of_the_change_that_it_makes():
     assert (poll["margin"] - poll["expected"]) * poll["change"] > 0
 
 
+@pytest.mark.slow
 def test_a_polls_part_in_the_chance_is_what_its_pull_would_do():
     after = make(*campaign(1, polls=30, partition=False), parameters=GAUSSIAN, draws=400_000)
     change, opinion = after.change(), after.posterior.opinion
@@ -331,6 +339,7 @@ def test_uncertainty_matches_a_dense_solve(gaussian):
     assert found == pytest.approx(expected, abs=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("polls", [0, 20])
 def test_next_poll_matches_taking_the_poll(polls):
     election, table = campaign(5, polls=20)
@@ -371,6 +380,7 @@ def test_next_poll_ranks_every_open_race(each):
         each.next_poll(n=0)
 
 
+@pytest.mark.slow
 def test_sentences_name_the_right_side():
     election = invent_election(1, partition=False)
     days = [str(TODAY - dt.timedelta(days=back)) for back in (20, 1)]
@@ -394,6 +404,7 @@ def test_sentences_name_the_right_side():
     )
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_jupyter():
     parties = {"dem": {"name": NASTY, "candidate": NASTY}, "rep": {"name": "Reds"}}
     election, table = campaign(3, polls=40, parties=parties, title=NASTY)

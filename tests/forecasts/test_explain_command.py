@@ -46,6 +46,7 @@ def test_the_only_race_is_explained_by_default(run):
     assert run(*EXPLAIN, "the city").out == run(*EXPLAIN, "--race", "city").out == text
 
 
+@pytest.mark.slow
 def test_a_change_is_the_same_from_dates_and_from_saved_forecasts(run):
     forecast("2030-10-10").save("2030-10-10/saved.json")
     forecast().given({"city": "red"}).save("today.json")
@@ -57,6 +58,7 @@ def test_a_change_is_the_same_from_dates_and_from_saved_forecasts(run):
     assert "The city has gone from" in run(*EXPLAIN, "city", "--since", "2030-10-10").out
 
 
+@pytest.mark.slow
 def test_questions_combine_in_one_document(run):
     asks = "--without-pollster", "brook", "--since", "2030-10-10", "--next-poll"
     found = json.loads(run(*EXPLAIN, *asks, "--json").out)
@@ -68,11 +70,13 @@ def test_questions_combine_in_one_document(run):
     assert f"Without 1 poll: {rest.headline}" in run(*EXPLAIN, *asks).out
 
 
+@pytest.mark.slow
 def test_every_poll_can_be_left_out(run):
     ids = [part for poll in forecast().polls.table["id"] for part in ("--without-poll", poll)]
     assert forecast().fundamentals_only().headline in run(*EXPLAIN, *ids).out
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -30,6 +30,7 @@ def duels():
     return hustings.forecast({"extends": "us-president-2016", "unset": unset})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parameters", ["starting", None])
 def test_2016_is_sane(parameters):
     result = hustings.forecast("us-president-2016", parameters=parameters)
@@ -72,6 +73,7 @@ def test_a_state_and_the_nation_are_the_mix_of_their_parts(duels):
         np.testing.assert_allclose(draws[whole], mix)
 
 
+@pytest.mark.slow
 def test_tipping_points_match_a_count_by_hand():
     result, tips = invented(draws=500), dict.fromkeys(ELECTION.races, 0.0)
     for _, draw in result.draws.drop(columns="US").iterrows():
@@ -85,6 +87,7 @@ def test_tipping_points_match_a_count_by_hand():
     assert result.tipping_points.set_index("race").chance.to_dict() == pytest.approx(tips)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days", [3, 40])
 def test_as_of_gives_exactly_the_forecast_from_a_file_cut_then(days):
     delays = pd.to_timedelta(np.random.default_rng(0).integers(0, 9, len(TABLE)), unit="D")
@@ -116,12 +119,14 @@ def test_both_sources_of_the_2016_polls_give_one_forecast(year_2016, data_folder
     pd.testing.assert_frame_equal(other.races, year_2016.races)
 
 
+@pytest.mark.slow
 def test_real_uncertainty_grows_with_the_distance_from_election_day(year_2016):
     days = ["2016-11-08", "2016-10-08", "2016-08-08", "2016-04-08"]
     forecasts = [hustings.forecast(year_2016.election, year_2016.polls, as_of=day) for day in days]
     assert (np.diff([each.races.sd.median() for each in forecasts]) > 0).all()
 
 
+@pytest.mark.slow
 def test_the_same_inputs_give_the_same_numbers_and_the_seed_moves_only_the_draws():
     first, again, reseeded = invented(), invented(TABLE[::-1]), invented(seed=1)
     assert first.to_dict() == again.to_dict()
@@ -136,6 +141,7 @@ def test_without_polls_it_is_the_fundamentals():
     assert "fundamentals alone" in none.notes[0]
 
 
+@pytest.mark.slow
 def test_the_polls_only_view_ignores_the_national_prior():
     elsewhere = invent_election(national={"prior": {"share": 0.58, "sd": 0.02}})
     one, other = invented(), invented(election=elsewhere)
@@ -149,6 +155,7 @@ def test_the_trend_ends_at_the_forecast():
     np.testing.assert_allclose(last[["share", "q10"]], result.races[["share", "q10"]][:-2])
 
 
+@pytest.mark.slow
 def test_a_planted_house_effect_is_found():
     tilt = 0.03 * (TABLE.pollster == "Firm 3")
     before, after = (
@@ -159,6 +166,7 @@ def test_a_planted_house_effect_is_found():
     assert 0.005 < after.sd < 0.02
 
 
+@pytest.mark.slow
 def test_history_is_the_forecast_of_each_day():
     history = invented(draws=2000).history(days=10, step=5).query("party == 'dem'")
     assert history.seats.tolist() == [
@@ -166,6 +174,7 @@ def test_history_is_the_forecast_of_each_day():
     ]
 
 
+@pytest.mark.slow
 def test_an_unopposed_race_is_certain_and_its_polls_are_left_out():
     document = ELECTION.model_dump() | {"partition": False}
     document["races"]["R0"]["settled"] = {"value": "rep", "known": DAY - dt.timedelta(5)}

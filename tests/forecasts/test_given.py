@@ -49,6 +49,7 @@ def closest(forecast, count=1):
     )
 
 
+@pytest.mark.slow
 def test_the_law_of_total_probability(base):
     (race,) = closest(base)
     nation = base.draws["US"].quantile([0.2, 0.7]).tolist()
@@ -203,6 +204,7 @@ def test_a_miss_needs_polls(base):
         base.fundamentals_only().given(miss=("rep", 0.03))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["us-president-2028", "us-house-2026"])
 def test_every_race_can_be_given(name):
     base = hustings.forecast(name, hustings.Polls.none(name), as_of="2026-10-01", draws=1000)
@@ -230,6 +232,7 @@ def test_a_what_if_survives_other_changes(base):
         assert other.scenario.chance != pytest.approx(found.scenario.chance)
 
 
+@pytest.mark.slow
 def test_saving_and_exports_keep_the_what_if(base, tmp_path):
     found = base.given({"R0": "rep", "US": 0.51}, miss=("rep", (None, 0.02)))
     found.save(tmp_path / "saved.json")

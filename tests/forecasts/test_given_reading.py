@@ -87,6 +87,7 @@ def test_mistakes_are_named(given, cause):
         read_given(ELECTION, given, None)
 
 
+@pytest.mark.slow
 def test_the_command_takes_what_ifs(run):
     command = "forecast", "us-president-2028", "--as-of", "2026-01-01", "--given", "PA=rep"
     result = json.loads(run(*command, "--given", "US=dem:52", "--json").out)

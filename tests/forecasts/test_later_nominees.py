@@ -21,6 +21,7 @@ POLLS = pd.DataFrame(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("day", "label", "firms"),
     [("2026-06-09", "Democrats", ["Acme", "Birch"]), ("2026-06-10", "Rivera", ["Acme"])],

@@ -18,6 +18,7 @@ def office(name, *, parameters=START, polls=True, **more):
     return hustings.forecast(election, table, as_of=DAY, parameters=parameters, draws=60_000)
 
 
+@pytest.mark.slow
 def test_each_office_keeps_its_own_forecast():
     forecasts = [office("upper"), office("lower house")]
     draws = joint_ratios([with_shocks(each.posterior) for each in forecasts], 200_000, seed=0)
@@ -27,6 +28,7 @@ def test_each_office_keeps_its_own_forecast():
         np.testing.assert_allclose(np.cov(logits.T), opinion.covariance, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_without_polls_the_offices_share_just_what_the_parameters_say():
     posteriors = [office(name, polls=False).posterior for name in ("upper", "lower")]
     upper, lower = joint_ratios([*map(with_shocks, posteriors)], 400_000, seed=0)
@@ -43,6 +45,7 @@ def test_the_senate_and_the_house_have_one_national_vote():
     assert np.corrcoef(senate[:, -1], house[:, -1])[0, 1] > 0.99
 
 
+@pytest.mark.slow
 def test_offices_go_the_same_way_more_often_than_chance():
     result = hustings.night([office(name, polls=False) for name in ("upper", "lower")])
     chance = result.control.set_index(["upper", "lower"]).chance
@@ -50,6 +53,7 @@ def test_offices_go_the_same_way_more_often_than_chance():
     assert chance["dem", "dem"] > 1.3 * chance["dem"].sum() * chance[:, "dem"].sum()
 
 
+@pytest.mark.slow
 def test_a_tied_senate_follows_the_president_of_the_same_draw():
     president = office("president", office="president", polls=False, counting={"held": {"dem": 1}})
     senate = office("senate", polls=False, counting={"tie_break": "president"})
@@ -62,6 +66,7 @@ def test_a_tied_senate_follows_the_president_of_the_same_draw():
     assert outcome["senate", "tie"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["R0=rep", "R0=dem:48", "miss=rep:6"])
 def test_a_what_if_gives_its_own_office_what_it_would_alone(text):
     upper, lower = office("upper"), office("lower house")
@@ -71,6 +76,7 @@ def test_a_what_if_gives_its_own_office_what_it_would_alone(text):
     assert abs(after["upper"] - before["upper"]) > 0.1
 
 
+@pytest.mark.slow
 def test_a_what_if_on_one_office_moves_the_other():
     upper, lower = (office(name, polls=False) for name in ("upper", "lower"))
     lost, won = (
@@ -91,6 +97,7 @@ def test_what_ifs_and_parameters_are_tied_to_their_elections():
     assert list(chosen.values()) == ["starting", "mine.toml"]
 
 
+@pytest.mark.slow
 def test_elections_on_different_days_are_refused():
     forecasts = [
         hustings.forecast(n, as_of="2024-01-01") for n in ("us-president-2024", "us-president-2028")

@@ -100,6 +100,7 @@ def test_bad_input_gets_one_message(run, command, words):
     assert words in err
 
 
+@pytest.mark.slow
 def test_a_margin_of_error_does_not_wait_for_heavy_libraries():
     script = "import sys, hustings.inference; print({'scipy.stats', 'altair'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

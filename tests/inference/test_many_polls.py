@@ -59,6 +59,7 @@ def test_one_busy_pollster_does_not_take_over():
     assert inference.random_effects_average(leads, 0.02, pollsters=firms).value < 0.03
 
 
+@pytest.mark.slow
 def test_random_effects_cover_where_pooling_does_not():
     polls = inference.simulate_polls(0.48, 0.46, 1000, pollsters=8, pollster_sd=0.03, elections=400)
     polls["se"] = inference.lead_standard_error(polls["first"], polls["second"], 1000)
@@ -118,6 +119,7 @@ def test_trend_matches_statsmodels(span):
     np.testing.assert_allclose(curve[["date", "value"]], lowess(y, x, frac=span, it=0), atol=1e-8)
 
 
+@pytest.mark.slow
 def test_parabolas_follow_a_parabola_through_thousands_of_dates():
     x = np.linspace(-1, 1, 3000)
     curve = inference.trend(x, x**2, degree=2).curve
@@ -125,6 +127,7 @@ def test_parabolas_follow_a_parabola_through_thousands_of_dates():
     np.testing.assert_allclose(curve.value, curve.date**2, atol=1e-10)
 
 
+@pytest.mark.slow
 def test_trend_band_covers_a_straight_line_with_unequal_polls():
     rng = np.random.default_rng(5)
     days, n = rng.integers(0, 12, 40), rng.choice([200, 3000], 40)

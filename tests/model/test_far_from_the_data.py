@@ -44,6 +44,7 @@ def test_a_mode_column_does_not_narrow_the_forecast(rest):
     assert without <= with_ < 1.1 * without
 
 
+@pytest.mark.sweep
 @each_set
 @each_field
 @pytest.mark.parametrize(("count", "tilt"), [(30, 3), (300, 3), (60, 6)])
@@ -56,6 +57,7 @@ def test_a_flood_of_sponsored_firms_does_not_overturn_the_neutral_polls(
     assert 0.01 < lead(rest, parameters, neutral, flood) < lead(rest, parameters, neutral)
 
 
+@pytest.mark.sweep
 @each_set
 @each_field
 def test_four_old_polls_do_not_outweigh_a_firm_that_has_kept_polling(parameters, rest):

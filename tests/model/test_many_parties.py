@@ -114,6 +114,7 @@ def simulated(count, random):
     return table_of(polls, firms=[f"F{n}" for n in firm], days_left=days[0]), truth
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [3, 6, 12])
 def test_intervals_cover_at_their_rates(count):
     random, election, held = np.random.default_rng(count), field(count), []
@@ -127,6 +128,7 @@ def test_intervals_cover_at_their_rates(count):
     assert (abs(rates.mean(axis=0) - [0.5, 0.8, 0.95]) < 3 * stats.sem(rates)).all()
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(percentages, st.randoms(use_true_random=False))
 def test_the_order_of_parties_changes_nothing(shares, random):
@@ -155,6 +157,7 @@ def test_the_order_of_parties_changes_nothing(shares, random):
     np.testing.assert_allclose(*found, atol=1e-9)
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(percentages, st.sampled_from([1, 200]))
 def test_chances_and_shares_sum_to_one_and_follow_the_polls(shares, days_left):
@@ -167,6 +170,7 @@ def test_chances_and_shares_sum_to_one_and_follow_the_polls(shares, days_left):
     assert (column(forecast, "share") - polled).abs().max() < (0.012 if days_left == 1 else 0.04)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "shares", [{"a": 48, "b": 45}, {"a": 64, "b": 30}, {"a": 36, "b": 33, "c": 25}]
 )

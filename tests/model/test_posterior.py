@@ -94,6 +94,7 @@ def test_the_whole_model_equals_a_dense_statement_of_it():
     np.testing.assert_allclose(sd**2, 1 / inverse.diagonal() - noise + own, **close)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days", [(0, 60), (70, 200)])
 def test_intervals_cover_at_their_rates_on_simulated_elections(days):
     election, ranks = invent_election(12), []

@@ -22,6 +22,7 @@ def moved(name, race, of):
     return after[place] - before[place]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("name", "race", "sign"),
     [
@@ -47,6 +48,7 @@ def test_a_coefficient_of_the_fundamentals(name, race, sign):
     assert sign * moved(name, race, lambda found: found.priors.mean) > 1e-4
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("name", "race", "sign"),
     [
@@ -64,6 +66,7 @@ def test_an_expected_error(name, race, sign):
     assert sign * moved(name, race, lambda found: found.opinion.mean) > 1e-5
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("name", "race"),
     [
@@ -111,6 +114,7 @@ def test_firms_that_keep_polling_narrow_the_forecast_as_far_as_they_are_trusted(
     assert moved("polling.frequent", "R3", lambda found: found.opinion.sds[2]) < -1e-8
 
 
+@pytest.mark.slow
 def test_a_firms_record_and_a_sponsors_tilt_are_taken_off():
     own = TABLE.assign(pollster="Firm 1", sponsor="dem")
     level = posterior({}, own).opinion.mean[-1]

@@ -77,6 +77,7 @@ def test_a_damaged_record_is_named(tmp_path, text):
         rerun(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", range(5))
 def test_a_run_killed_at_any_step_leaves_nothing_after_the_next(tmp_path, steps):
     write_files(tmp_path, OLD)

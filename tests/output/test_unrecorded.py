@@ -71,6 +71,7 @@ def test_a_copy_kept_elsewhere_is_the_users(name):
         check_folder(".", [name])
 
 
+@pytest.mark.slow
 def test_a_what_if_takes_over_the_folder_but_not_a_users_trend(run):
     what_if = (*FORECAST, "--given", "mayor=green", "--out", "forecast")
     assert run(*what_if).status == 0

@@ -180,6 +180,7 @@ PIECES = [*"0123456789 ,./-–:%<()[]^@'T", "Nov", "2016", "31", "00", " to ", "
 ANYTHING = st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(ANYTHING, st.booleans())
 def test_any_cell_gives_a_value_or_a_clear_error(president, text, day_first):

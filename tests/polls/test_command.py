@@ -63,6 +63,7 @@ def test_out_never_replaces_the_file_being_read(run, path):
     assert "would replace" in err
 
 
+@pytest.mark.slow
 def test_the_readers_options(run, tmp_path):
     (tmp_path / "a.csv").write_text("Who,Date,N,Blue,Trump\nA,03/04/16,9,47,44\nB,5/4/16,9,77,44")
     options = ["--column", "pollster=Who", "--column", "dem=Blue", "--race", "PA", "--day-first"]
@@ -75,6 +76,7 @@ def test_the_readers_options(run, tmp_path):
     assert "write ROLE=HEADER" in run(*command, "--column", "pollster").err
 
 
+@pytest.mark.slow
 def test_reading_a_csv_loads_no_library_for_other_formats(path):
     code = (
         "import sys; from hustings.polls import read_polls;"

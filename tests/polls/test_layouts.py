@@ -123,6 +123,7 @@ FORMS = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_polls(read, rows, form):
     assert rows(read(FORMS[form]), SHOWN) == EXPECTED
@@ -209,6 +210,7 @@ def test_a_page_of_many_states_is_not_read_as_the_one_named(read, rows):
     assert rows(read(page, race="OH"), "race dem") == [["OH", 0.45], ["TX", 0.41]]
 
 
+@pytest.mark.slow
 def test_a_file_without_a_race_column(read, rows, president):
     text = "Poll,Date,Biden,Trump\nAcme,10/14,47,44"
     with pytest.raises(InputError, match=r"no column for the race.*--race US.*Poll, Date, Biden"):
@@ -242,6 +244,7 @@ def test_adjusted_figures_alone_are_not_taken_for_published_ones(read):
         read(CLEAN.replace("dem,rep", "adjpoll_biden,adjpoll_trump"))
 
 
+@pytest.mark.slow
 def test_ignored_columns(read, rows):
     text = "state,poll,date,sample,mode,dem,rep\nPA,Acme (D),10/14,600 LV,IVR,47,44"
     assert rows(read(text), "n population mode sponsor") == [[600, "lv", "automated", "dem"]]
@@ -259,6 +262,7 @@ def test_only_named_third_candidates_are_other(read, rows):
     assert rows(read(text), "other") == [[0.03], [None]]
 
 
+@pytest.mark.slow
 def test_a_mayoral_race_with_its_own_parties(read, rows, make_election):
     parties = {
         "civic": {"name": "Civic League", "candidate": "Ana Green"},
@@ -270,6 +274,7 @@ def test_a_mayoral_race_with_its_own_parties(read, rows, make_election):
         assert rows(polls, "race sponsor civic labour") == [["city", "labour", 0.47, 0.44]]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "header",
     [

@@ -39,6 +39,7 @@ def test_ragged_ballots_zeros_and_others(read, rows):
     assert polls.answers["party"].tolist() == ["ash", "birch", "cedar", "other", "birch", "cedar"]
 
 
+@pytest.mark.slow
 def test_the_order_of_parties_changes_nothing(read):
     text = (
         WIDE + "Acme,2022-10-01,800,40,30,20\nAcme,2022-10-01,800,50,40,\nKite,2022-10-02,900,,5,9"
@@ -100,6 +101,7 @@ def test_a_primary_takes_the_primarys_rows(read, rows, reasons):
 
 
 class TestRounds:
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         ("header", "first", "second"),
         [
@@ -160,6 +162,7 @@ class TestContenders:
         polls = io.StringIO("\n".join([f"pollster,end,n,{header}", *lines]))
         return hustings.forecast(folder / "e.toml", polls, as_of=as_of, draws=1000)
 
+    @pytest.mark.sweep
     @pytest.mark.parametrize(
         ("election", "header", "figures", "key"),
         [

@@ -45,6 +45,7 @@ def test_a_jungle_race_is_not_called_unsettled(read, rows, senate):
     assert "OH have several candidates of one party" in note
 
 
+@pytest.mark.slow
 def test_many_open_races_share_a_note(read, make_election):
     states = ["AL", "AK", "AZ", "AR", "CA", "CO", "CT"]
     polled = (question(state, "2022-10-01", "Al Ash,DEM,44;Zed Yew,REP,45") for state in states)

@@ -28,6 +28,7 @@ def test_another_offices_candidates(read, make_election, election, state, names,
         read(f"state,pollster,date,{names}\n{state},Acme,{date},47,44", election=election)
 
 
+@pytest.mark.slow
 def test_a_files_name_can_contradict_but_not_vouch(senate):
     def named(name, text=PARTIES):
         return read_polls(PollFile(io.StringIO(text), name), election=senate)
@@ -65,6 +66,7 @@ def test_headings_tell_the_office(read, rows, senate):
     assert (rows(polls, "dem"), polls.office_unsaid) == ([[0.47]], {})
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("header", ["race_id", "race", "Code"])
 @pytest.mark.parametrize(
     "codes",
@@ -106,6 +108,7 @@ US,Acme,2022-10-14,REP,Generic Republican,44
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", [("Democrats", "Republicans"), ("dem", "GOP")])
 def test_an_average_of_two_parties(names):
     polls = hustings.average(io.StringIO(LONG), names).polls

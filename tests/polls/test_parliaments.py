@@ -19,6 +19,7 @@ def parliament(parties=None, **counting):
 HOUSE = parliament()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("header", "figures", "other"),
     [
@@ -103,6 +104,7 @@ def test_an_encyclopaedias_table(read, rows):
     ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("header", "dates", "result"),
     [
@@ -146,6 +148,7 @@ def test_a_long_record_survives_one_impossible_range(read, reasons):
         read(text, election=HOUSE)
 
 
+@pytest.mark.slow
 def test_init_from_polls_writes_a_file_that_runs(tmp_path):
     polls, file = tmp_path / "polls.csv", tmp_path / "e.toml"
     polls.write_text(
@@ -162,6 +165,7 @@ def test_init_from_polls_writes_a_file_that_runs(tmp_path):
     assert result.races.set_index("party")["win"].idxmax() == "s"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", ["IND", "Ind.", "Independents", "Independents/Others"])
 def test_independents_go_to_other_however_large(read, name):
     text = f"pollster,end,Red,Blue,Gold,{name}\nAcme,2022-11-05,40,30,14,16"

@@ -58,6 +58,7 @@ LAYOUTS["answers nested in JSON"] = json.dumps([NESTED])
 WIDE = "state,pollster,date,dem,rep\n"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_gives_the_same_poll(read, rows, layout):
     found = rows(read(LAYOUTS[layout]), "race pollster start end dem rep")
@@ -87,6 +88,7 @@ def test_the_sample_may_be_in_the_pollsters_cell(read, rows):
     assert rows(polls, "pollster n population") == [["Acme", 1004, "lv"]]
 
 
+@pytest.mark.slow
 def test_an_unrecognised_column_of_sample_sizes_is_pointed_out(read):
     text = "state,pollster,date,dem,rep,Heads\nOH,Acme,10/22/20,47,44,812"
     assert '--column n="Heads"' in read(text).notes[0]
@@ -101,6 +103,7 @@ def test_a_column_tells_a_states_two_seats_apart(read, rows, senate, cells):
     assert polls.notes == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("headers", ["Okafor PT,Le Roy RN", "Ada Okafor (PT),Bo Le Roy PiS"])
 def test_a_party_from_elsewhere_may_follow_the_name(headers):
     text = f"Polling firm,Date,{headers},Lead\nAcme,22 Apr 2022,55%,45%,10"
@@ -142,6 +145,7 @@ def test_an_undated_copy_is_not_seen_before_its_survey_was_published(read):
     assert [len(polls.as_of(day)) for day in ("2020-10-19", "2020-10-20")] == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_namesake_in_another_state_does_not_stop_an_average():
     text = """state,pollster,date,candidate,pct
         GA,Acme,2022-04-22,Al Ash,48

@@ -88,6 +88,7 @@ def test_a_bad_row_takes_its_question_with_it(read, reasons):
     }
 
 
+@pytest.mark.slow
 def test_a_file_with_no_usable_poll_says_why(read):
     with pytest.raises(InputError, match=r"No usable poll.*ended after election day \(1 row\)"):
         read(WIDE + "PA,Acme,10/14/2024,600,47,44")
@@ -107,6 +108,7 @@ def test_only_the_nominees_matchup_counts(read, rows, reasons):
     assert reasons(polls) == dict.fromkeys(range(4, 10), "not the nominees' matchup")
 
 
+@pytest.mark.slow
 def test_a_second_candidate_of_a_nominees_party(read, rows):
     answers = ["Biden,DEM,30", "Sanders,DEM,20", "Trump,REP,44"]
     with pytest.raises(InputError, match=r"matchup.*nominees are Biden and Trump"):
@@ -115,6 +117,7 @@ def test_a_second_candidate_of_a_nominees_party(read, rows):
     assert rows(read(wide), "dem rep other") == [[0.49, 0.44, None]]
 
 
+@pytest.mark.slow
 def test_matchups_without_question_ids_are_told_by_the_order_of_rows(read, rows):
     head = "state,pollster,date,candidate,pct\n"
     answers = ["Sanders,48", "Trump,44", "Biden,50", "Trump,42"]
@@ -125,6 +128,7 @@ def test_matchups_without_question_ids_are_told_by_the_order_of_rows(read, rows)
         read(head + "".join(f"PA,A,10/14,{x}\n" for x in sorted(answers)))
 
 
+@pytest.mark.slow
 def test_a_blank_race_is_national_unless_it_means_ditto(read, rows):
     assert rows(read(WIDE + ",A,10/14,,47,44\nPA,A,10/15,,47,44"), "race") == [["US"], ["PA"]]
     dittos = "".join(f"{race},A,10/14,,47,44\n,B,10/15,,47,44\n" for race in ("PA", "OH", "TX"))
@@ -158,10 +162,12 @@ class TestDates:
         by_row = polls.table.set_index("id").loc[polls.ledger["id"], "end"]
         return by_row.dt.strftime("%Y-%m-%d").tolist()
 
+    @pytest.mark.slow
     def test_one_date_decides_the_order_for_all(self, read):
         assert self.ends(read, ["03/04/2020", "13/04/2020"]) == ["2020-04-03", "2020-04-13"]
         assert self.ends(read, ["03/04/2020", "04/13/2020"]) == ["2020-03-04", "2020-04-13"]
 
+    @pytest.mark.slow
     def test_an_undecided_order_is_refused(self, read):
         with pytest.raises(InputError, match=r"row 2 \('03/04/2020'\).*--day-first"):
             self.ends(read, ["03/04/2020", "05/06/2020"])
@@ -193,6 +199,7 @@ class TestDates:
         assert rows(polls, "start end") == [["2019-12-28", "2020-01-03"]]
         assert "without a year" in polls.notes[0]
 
+    @pytest.mark.slow
     def test_the_year_can_be_given(self, read):
         assert self.ends(read, ["Oct 5"], year=2019) == ["2019-10-05"]
         with pytest.raises(InputError, match="2019 has no 29 February"):

@@ -31,6 +31,7 @@ def test_head_to_head_over_a_longer_ballot(read, rows):
     assert rows(read(sheet("A,10/14,800 LV,45,43,4", "A,10/14,800 LV,47,44")), "dem") == [[0.47]]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "lines",
     [
@@ -48,6 +49,7 @@ def test_polls_that_merely_look_alike_both_count(read, lines):
     assert len(polls) == polls.table["id"].nunique() == 2
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("one", "other"),
     [
@@ -63,11 +65,13 @@ def test_one_survey_in_two_files_counts_once(read, one, other):
     assert len(read(sheet(one), sheet(other))) == 1
 
 
+@pytest.mark.slow
 def test_a_revised_poll_keeps_its_id(read, rows):
     for line in ("Acme,10/14,600 LV,47,44", "ACME,10/14,640 LV,48,43"):
         assert rows(read(sheet(line)), "id") == [["PA/acme/2020-10-14_2020-10-14"]]
 
 
+@pytest.mark.slow
 def test_likely_variants_are_suggested_and_aliases_join_them(read, tmp_path):
     text = sheet("Zenith Research,10/14,,47,44", "Zenith Polling,10/24,,47,44")
     polls = read(text)
@@ -103,6 +107,7 @@ def test_the_choice_of_version_is_redone_for_each_day(read, rows):
     assert rows(early.as_of("2020-11-01"), "population") == [["rv"]]
 
 
+@pytest.mark.slow
 def test_odd_publication_dates(read, rows):
     text = sheet("A,10/10-10/14/20,,46,42,,,10/11/20", "B,10/15/20,,47,44,,,3/18/22")
     polls = read(text)
@@ -174,6 +179,7 @@ def read_rows(president):
     return read_rows
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(FILES, st.randoms(use_true_random=False))
 def test_every_row_is_accounted_for_whatever_the_order(read_rows, files, random):
@@ -187,6 +193,7 @@ def test_every_row_is_accounted_for_whatever_the_order(read_rows, files, random)
     assert_frame_equal(read_rows(shuffled).table, polls.table, check_exact=True)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(FILES, st.integers(14, 18))
 def test_as_of_equals_the_files_cut_at_that_day(read_rows, files, day):
@@ -198,6 +205,7 @@ def test_as_of_equals_the_files_cut_at_that_day(read_rows, files, day):
     assert_frame_equal(read_rows(files).as_of(day).table, read_rows(cut).table, check_exact=True)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(FILES)
 def test_what_is_written_or_saved_reads_back_the_same(read_rows, read, files):

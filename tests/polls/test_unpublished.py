@@ -27,6 +27,7 @@ def leaked(polls):
     return [secret for secret in SECRETS if secret in text]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "header",
     [
@@ -46,6 +47,7 @@ def test_whatever_the_column_is_called(read, rows, reasons, mayor, header, cell)
     assert not leaked(polls)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("header", "cell", "out"),
     [
@@ -74,6 +76,7 @@ def test_a_publication_may_be_a_newspaper(read, mayor):
     assert len(read(sheet("Publication", "The Globe", "Evening Star"), election=mayor)) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", ["TBD", "2022-11-02"])
 def test_neither_a_fault_nor_an_undated_copy_gives_it_away(read, mayor, cell):
     bad = read(sheet("published", cell, shares="41.7,92"), election=mayor, skip_bad=True)
@@ -82,11 +85,13 @@ def test_neither_a_fault_nor_an_undated_copy_gives_it_away(read, mayor, cell):
     assert not leaked(read(text, election=mayor).as_of(DAY))
 
 
+@pytest.mark.slow
 def test_nor_does_setting_its_firm_aside(read, mayor):
     polls = read(sheet("published", "2022-11-02"), election=mayor)
     assert not leaked(polls.without(pollsters=["Hush"]).as_of(DAY))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", ["TBD", "2022-11-02"])
 def test_a_forecasts_files(mayor, cell):
     forecast = hustings.forecast(mayor, io.StringIO(sheet("published", cell)), as_of=DAY)
@@ -95,6 +100,7 @@ def test_a_forecasts_files(mayor, cell):
     assert "777" not in files["polls.csv"] + json.dumps(json.loads(saved_text(forecast))["polls"])
 
 
+@pytest.mark.slow
 def test_a_recent_blank_is_named_once_its_poll_is_used(read, mayor):
     polls = read(
         sheet("published", "") + "Elm,2022-03-01,2022-03-02,2022-03-03,,44,45", election=mayor
@@ -104,6 +110,7 @@ def test_a_recent_blank_is_named_once_its_poll_is_used(read, mayor):
     assert read(sheet("published", "", out=""), election=mayor).notes == ()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("header", "out", "held", "firm"),
     [
@@ -120,6 +127,7 @@ def test_other_ways_to_mark_a_poll_as_not_out(read, rows, mayor, header, out, he
     assert rows(read(text, election=mayor), "pollster") == [["Acme"]]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("header", "out", "held"),
     [
@@ -143,6 +151,7 @@ def test_the_fieldwork_shows_the_order_of_a_date_of_release(read, rows, mayor):
     assert rows(polls, "published") == [["2022-10-09"]]
 
 
+@pytest.mark.slow
 def test_a_heading_holds_back_the_rows_below_it(read, rows, mayor):
     head, polls = "pollster,end,Ash,Birch\n", [f"{firm},2022-10-03,44,45\n" for firm in "ABC"]
     divided = f"{head}{polls[0]}EMBARGOED,,,\n{polls[1]}Published,,,\n{polls[2]}"

@@ -20,6 +20,7 @@ def town(read, mayor):
     return town
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", ["31250", "2.4m", "2400000", "158000000"])
 def test_a_result_is_told_by_its_size(town, reasons, size):
     polls = town([*POLLS, f",Scrutin,Oct 20 2022,{size},40,60"])
@@ -65,6 +66,7 @@ def test_one_surveys_populations_under_two_ids(town, rows, other, polls):
     assert ["rv"] in found
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("one", "other", "polls"),
     [
@@ -90,6 +92,7 @@ def test_a_tracker_of_constant_size_is_no_copy(town):
 SURVEY = ",Acme,Oct 12-14 2022,800 LV,51,42"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("copy", ["800 LV,42,51", ",42,51", "800 LV,51,24", "800,43,50"])
 def test_copies_that_disagree_stop_the_run(town, rows, copy):
     files = [SURVEY, POLLS[1]], [f",Acme,Oct 12-14 2022,{copy}"]
@@ -103,6 +106,7 @@ def test_so_does_a_reversed_copy_in_the_same_file(town):
         town([SURVEY, SURVEY.replace("51,42", "42,51")])
 
 
+@pytest.mark.slow
 def test_a_smaller_difference_is_noted(town):
     polls = town([SURVEY], [SURVEY.replace("51,42", "51,45")])
     assert len(polls) == 1
@@ -110,6 +114,7 @@ def test_a_smaller_difference_is_noted(town):
     assert town([SURVEY], [SURVEY.replace("51,42", "51.4,41.6")]).notes == ()
 
 
+@pytest.mark.slow
 def test_a_revision_replaces_its_poll_from_the_day_it_came_out(town, rows):
     versions = f"{SURVEY},Oct 15 2022", SURVEY.replace("51,42", "44,47") + ",Oct 18 2022"
     for polls in (town(versions), town(versions[1:], versions[:1])):
@@ -122,6 +127,7 @@ def test_a_size_that_is_not_known(town, rows, size):
     assert rows(town([f",Acme,Oct 14 2022,{size},47,44"]), "n") == [[None]]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("row", "fault"),
     [
@@ -149,6 +155,7 @@ def test_names_are_preferred_to_numbers(read, rows, header):
 RANGED = ",Acme,Oct 12-14 2022,600,47,44", ",Elm,Oct 13-16 2022,800,45,46"
 
 
+@pytest.mark.slow
 def test_a_result_with_no_size(town, reasons):
     polls = town([*RANGED, ",May primary,May 3 2022,,30,70"])
     assert reasons(polls) == {4: "an average or a result, not a poll"}
@@ -157,6 +164,7 @@ def test_a_result_with_no_size(town, reasons):
     assert "row 4: used as a poll" in town([*POLLS, ",May primary,May 3 2022,,30,70"]).notes[0]
 
 
+@pytest.mark.slow
 def test_where_polls_have_one_date_it_may_be_election_day(town, reasons):
     polls = town([*POLLS, ",Fir,Nov 8 2022,900,44,46", ",Night,Nov 8 2022,,40,60"])
     assert reasons(polls) == {5: "an exit poll, or taken on election day"}

@@ -44,6 +44,7 @@ def test_a_record_with_other_questions_and_loose_dates(read, rows, mayor):
     ]
 
 
+@pytest.mark.slow
 def test_a_rival_from_before_the_nomination_stands_in(read, rows, make_election):
     late = {"name": "Cora Birch", "known": dt.date(2022, 8, 1)}
     election = make_election("senate", {"PA": {"candidates": {"dem": "Bob Alder", "rep": late}}})

@@ -18,6 +18,7 @@ def dated(read, rows, mayor):
     return dated
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("header", "one", "other"),
     [

@@ -57,6 +57,7 @@ def test_the_likelihood_and_standard_errors(design, built):
         assert_allclose(errors, 2 * np.sqrt(np.diag(np.linalg.inv(information))))
 
 
+@pytest.mark.sweep
 def test_the_draws_have_the_exact_joint_mean_and_covariance(design, built):
     model, factors = built
     sigma = np.tile([0] + [2.0] * 20_000, (3, 1))

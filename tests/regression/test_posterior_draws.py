@@ -89,6 +89,7 @@ def test_the_prior_is_half_t_on_sds_and_uniform_on_correlation_matrices(survey):
     assert_allclose(correlations.var(axis=0), 1 / 4, atol=0.01)  # Beta(3/2, 3/2) on (-1, 1)
 
 
+@pytest.mark.slow
 def test_intervals_cover_simulated_truth():
     random = np.random.default_rng(0)
     group = np.repeat(range(25), 8)
@@ -104,6 +105,7 @@ def test_intervals_cover_simulated_truth():
     assert np.mean(covered, axis=0).min() > 0.65
 
 
+@pytest.mark.slow
 def test_units_and_origin_do_not_change_the_answer(sleep):
     formula = "Reaction ~ Days + (Days | Subject)"
     moved = sleep.assign(Reaction=sleep["Reaction"] / 1000 + 50, Days=24 * sleep["Days"] + 10_000)

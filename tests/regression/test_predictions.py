@@ -10,6 +10,7 @@ from hustings import regression
 from hustings.errors import InputError
 
 
+@pytest.mark.slow
 def test_ordinary_predictions_have_the_classical_intervals(survey):
     old, new = survey.head(20), survey.tail(5)
     fit = regression.fit("y ~ x + z", old, draws=200_000)
@@ -32,6 +33,7 @@ def test_known_groups_keep_their_effects(survey):
     assert prediction.new_groups == {"town": 0, "year": 0}
 
 
+@pytest.mark.slow
 def test_rows_of_a_new_group_move_together_with_their_own_sets_variance(survey):
     fit = regression.fit("y ~ x + (1 | gr(town, by=coastal))", survey, draws=40_000)
     new = {"x": [0, 0, 0], "town": ["new", "new", "other"], "coastal": [True, True, False]}
@@ -42,6 +44,7 @@ def test_rows_of_a_new_group_move_together_with_their_own_sets_variance(survey):
     assert "2 new groups of town" in str(fit.predict(new))
 
 
+@pytest.mark.slow
 def test_a_new_groups_slope_is_correlated_with_its_intercept(sleep):
     fit = regression.fit("Reaction ~ Days + (Days | Subject)", sleep, draws=40_000)
     draws = fit.predict({"Days": [0, 1], "Subject": ["new"] * 2}, noise=False).draws
@@ -102,6 +105,7 @@ def test_the_chi_square_discrepancy_has_its_known_distribution(survey):
         assert stats.kstest(values, stats.chi2(240).cdf).pvalue > 0.001
 
 
+@pytest.mark.slow
 def test_replicas_can_have_new_groups(survey):
     def first_town(y, theta):
         return (y - theta.common)[theta.data["town"] == "t00"].mean()
@@ -136,6 +140,7 @@ def test_the_held_out_density_of_an_ordinary_regression_is_a_multivariate_t(surv
     assert_allclose(validation.rows.loc[held, "mean"], x @ ols.params, atol=0.3)
 
 
+@pytest.mark.slow
 def test_the_held_out_density_of_a_hierarchical_regression_agrees_with_averaging_draws(survey):
     formula, held = "y ~ x + (1 | town)", survey["town"] == "t04"
     validation = regression.leave_one_group_out(formula, survey, by="town")
@@ -149,6 +154,7 @@ def test_the_held_out_density_of_a_hierarchical_regression_agrees_with_averaging
     assert validation.groups.loc["t04", "log_density"] == pytest.approx(expected, abs=0.06)
 
 
+@pytest.mark.slow
 def test_a_group_has_no_part_in_its_own_prediction(survey):
     held = survey["year"] == 2003
     changed = survey.assign(y=survey["y"] + 100 * held)
@@ -160,6 +166,7 @@ def test_a_group_has_no_part_in_its_own_prediction(survey):
     assert not second.groups.loc["2003", "mean_covered"]
 
 
+@pytest.mark.slow
 def test_comparison_prefers_the_true_model_and_refuses_unlike_scores(survey):
     def validate(formula):
         return regression.leave_one_group_out(formula, survey, by="town", draws=500)

@@ -32,6 +32,7 @@ def test_an_election_that_is_not_there():
         charts.one_election_against_next(ELECTIONS, **COLUMNS, first=1, second=3)
 
 
+@pytest.mark.slow
 def test_the_check_chart_gives_the_verdict_on_all_draws(survey):
     check = regression.fit("y ~ x", survey, draws=6000).check(regression.group_error("town"))
     chart = charts.predictive_check(check)
@@ -50,6 +51,7 @@ def test_forecasts_count_the_results_within_their_intervals(survey):
         charts.forecasts_against_results({"plain": prediction}, results=results, labels=[*"aab"])
 
 
+@pytest.mark.slow
 def test_held_out_errors_count_as_the_validation_does(survey):
     validation = regression.leave_one_group_out("y ~ x", survey, by="town", draws=500)
     held = validation.groups["mean_covered"].sum()

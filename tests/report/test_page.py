@@ -28,6 +28,7 @@ def page_of(races, **more):
     return page(without_polls(own_election(races, **more), AS_OF))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", MAKERS)
 def test_is_small_self_contained_and_never_certain(html_of, kind):
     html = html_of(kind)
@@ -42,12 +43,14 @@ def test_is_small_self_contained_and_never_certain(html_of, kind):
     assert not {"100%", "0%"} & set(text(html, ".figure, .odds").split())
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["college", "senate", "house", "one race", "council"])
 def test_the_figures_are_the_librarys(html_of, kind):
     chances = [wording.chance(win) for win in invented(kind).outcome["win"][:2]]
     assert text(html_of(kind), ".figure").split() == chances
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("kind", "rule"),
     [
@@ -68,6 +71,7 @@ def test_states_the_counting_rule(html_of, kind, rule):
     assert rule in text(html_of(kind), "#seats")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("kind", "present", "absent"),
     [
@@ -89,6 +93,7 @@ def test_the_layout_suits_the_election(html_of, kind, present, absent):
     assert tree.cssselect(absent) == []
 
 
+@pytest.mark.slow
 def test_a_what_if_is_labelled_wherever_it_is_quoted(html_of):
     html, tree = html_of("what-if"), lxml.html.fromstring(html_of("what-if"))
     assert "what-if" in text(html, "head title")
@@ -98,6 +103,7 @@ def test_a_what_if_is_labelled_wherever_it_is_quoted(html_of):
     assert "leave out the what-if" in text(html, "#campaign em:not(.if-scenario)")
 
 
+@pytest.mark.slow
 def test_no_polls_and_stale_polls_are_said_under_the_headline(html_of):
     assert "No polls were used" in text(html_of("no polls"), "header")
     early = replace(invented("one race"), polls=invented("one race").polls.as_of("2030-10-06"))
@@ -124,17 +130,20 @@ def test_a_likely_deadlock_has_no_favourite():
     assert text(html, "h1") == "No side is favoured to win the board outright"
 
 
+@pytest.mark.slow
 def test_a_saved_forecast_gives_the_same_page(html_of, tmp_path):
     invented("council").save(tmp_path / "saved.json")
     assert text(page(hustings.Forecast.load(tmp_path))) == text(html_of("council"))
 
 
+@pytest.mark.slow
 def test_views_say_what_they_leave_out():
     forecast = invented("one race")
     assert "polls-only" in text(page(forecast.polls_only()), "header")
     assert "No polls were used" in text(page(forecast.fundamentals_only()), "header")
 
 
+@pytest.mark.slow
 def test_no_path_or_private_address_is_published(tmp_path):
     (file := tmp_path / "polls.csv").write_text(POLLS)
     election, secret = own_election({"mayor": {}}), "https://sheets.example/d/SECRET/export"
@@ -145,6 +154,7 @@ def test_no_path_or_private_address_is_published(tmp_path):
         assert not any(tmp_path.name in each or "SECRET" in each for each in (html, *files))
 
 
+@pytest.mark.slow
 def test_a_table_too_large_is_named_but_left_out():
     noise = np.random.default_rng(0).bytes(4_000_000).hex()
     html = page(invented("one race"), tables={"races.csv": "a,b\n", "ledger.csv": noise})
@@ -153,6 +163,7 @@ def test_a_table_too_large_is_named_but_left_out():
     assert "ledger.csv Too large" in text(html, ".downloads")
 
 
+@pytest.mark.slow
 def test_a_page_short_of_room_keeps_the_closer_races(html_of, monkeypatch):
     limit = len(page(invented("college"), tables={}).encode()) + assembly.LEAST_ROOM // 2
     monkeypatch.setattr(assembly, "MOST_BYTES", limit)
@@ -163,6 +174,7 @@ def test_a_page_short_of_room_keeps_the_closer_races(html_of, monkeypatch):
     assert html.count("matter most") < html_of("college").count("matter most")
 
 
+@pytest.mark.slow
 def test_the_same_forecast_gives_the_same_page(html_of):
     assert page(MAKERS["no polls"]()) == html_of("no polls")
 
@@ -190,6 +202,7 @@ def test_a_tied_senate_is_put_down_to_the_presidency_and_its_seats_have_a_decima
     assert text(html_of("senate"), ".expected").startswith(f"{seats:.1f} seats on average")
 
 
+@pytest.mark.slow
 def test_with_stale_polls_the_history_reaches_them_and_the_trend_is_dashed_after_them():
     polled = with_polls(own_election({"mayor": {}}), ["mayor"], as_of="2030-05-01")
     html = page(hustings.forecast(polled.election, polled.polls, as_of="2030-11-05"))
@@ -201,6 +214,7 @@ def test_with_stale_polls_the_history_reaches_them_and_the_trend_is_dashed_after
     assert "dashed after the newest poll" in text(html, "#detail")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["one race", "three-way", "referendum", "two rounds"])
 def test_one_chance_is_one_number(html_of, kind):
     chance = wording.chance(invented(kind).outcome["win"].max())
@@ -217,12 +231,14 @@ def test_a_local_race_has_full_names_and_nothing_that_it_lacks(html_of):
     assert text(html, ".own tr").count("Rivera") == 3
 
 
+@pytest.mark.slow
 def test_says_who_would_hold_the_balance(html_of):
     assert "Ivy O’Stone of east would hold the balance" in text(
         html_of("third contender"), "header"
     )
 
 
+@pytest.mark.slow
 def test_a_referendum_says_what_it_needs_and_a_runoff_which_pairings_were_polled(html_of):
     assert "It takes 60% of the vote for Yes to win" in text(html_of("referendum"), "header")
     assert "60% to win" in text(html_of("referendum"), ".histogram")
@@ -231,6 +247,7 @@ def test_a_referendum_says_what_it_needs_and_a_runoff_which_pairings_were_polled
     assert "Rivera v Lindqvist not polled" in pairings
 
 
+@pytest.mark.slow
 def test_matchups_stand_side_by_side(html_of):
     assert text(html_of("unsettled"), ".matchups tbody td:last-child").split(" +")[1:] == [
         "4.0 Gold Party",
@@ -238,6 +255,7 @@ def test_matchups_stand_side_by_side(html_of):
     ]
 
 
+@pytest.mark.slow
 def test_polls_left_out_are_named_but_an_unpublished_one_never_is(tmp_path):
     (file := tmp_path / "polls.csv").write_text(f"{POLLS}Embargo Ltd,2030-10-30,500,40,50\n")
     forecast = hustings.forecast(own_election({"mayor": {}}), file, as_of=AS_OF)
@@ -247,6 +265,7 @@ def test_polls_left_out_are_named_but_an_unpublished_one_never_is(tmp_path):
     assert not any("Embargo" in each for each in (html, *files))
 
 
+@pytest.mark.slow
 def test_races_csv_has_the_pages_lead_and_a_key_to_every_column(html_of):
     tables = exports.tables(invented("third contender"))
     races, key = (pd.read_csv(io.StringIO(tables[name])) for name in ("races.csv", "columns.csv"))
@@ -256,6 +275,7 @@ def test_races_csv_has_the_pages_lead_and_a_key_to_every_column(html_of):
     assert key.query("file == 'races.csv'")["column"].tolist() == list(races.columns)
 
 
+@pytest.mark.slow
 def test_us_elections_speak_american_and_others_british(html_of):
     american, british = text(html_of("college")), text(html_of("council"))
     assert "As of October 25, 2016" in american
@@ -280,6 +300,7 @@ def test_a_faulty_style_is_refused_by_its_key(style, message):
         page(invented("night"), style=style)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["council", "two rounds", "parliament", "average", "night"])
 def test_the_catalogue_has_all_the_pages_words(kind):
     words = {
@@ -303,6 +324,7 @@ def test_search_offers_candidates_only_where_races_have_their_own_and_knows_spec
     assert {row.get("data-code") for row in rows if "special" in row.get("data-find")} == special
 
 
+@pytest.mark.slow
 def test_a_narrow_range_of_shares_has_two_different_ends():
     html = page(crowded({"blue": 55, "gold": 40, "green": 0.2}))
     ranges = re.findall(r"([\d.]+)\u2013([\d.]+)%", text(html, "#result"))
@@ -310,6 +332,7 @@ def test_a_narrow_range_of_shares_has_two_different_ends():
     assert all(float(low) < float(high) for low, high in ranges)
 
 
+@pytest.mark.slow
 def test_a_parliaments_change_names_the_other_parties_that_moved():
     forecast = invented("parliament")
     change = forecast.change("2030-09-01", party="red")

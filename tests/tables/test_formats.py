@@ -196,6 +196,7 @@ def test_paths_that_cannot_be_read(tmp_path):
         read_frame({"a": [1]})
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.sampled_from(sorted(FILES)), st.floats(0, 1), st.binary(max_size=3), st.booleans())
 def test_a_damaged_file_gives_a_table_or_a_clear_error(kind, where, noise, cut):

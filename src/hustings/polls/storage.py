@@ -1,6 +1,7 @@
 """The four tables that `Polls` keeps, and their compact form for JSON."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,7 +96,7 @@ def without_details(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def nothing() -> Store:
-    return Store(*map(_empty, TABLES.values()))
+    return Store(*(table.copy(deep=False) for table in _blank_tables()))
 
 
 def joined(stores: Sequence[Store]) -> Store:
@@ -148,13 +149,17 @@ def _from_format_1(saved: Mapping[str, Any]) -> Store:
     return Store(
         versions.assign(tier=np.arange(len(versions)), **added),
         held_long(versions[list(shares)].to_numpy()),
-        _empty(OUTSIDERS),
+        nothing().outsiders,
         _unpack(saved["rows"], ROWS).reindex(columns=[*ROWS, *UNUSED]),
     ).typed()
 
 
-def _empty(columns: Mapping[str, str]) -> pd.DataFrame:
-    return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
+@cache
+def _blank_tables() -> list[pd.DataFrame]:
+    return [
+        pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
+        for columns in TABLES.values()
+    ]
 
 
 def _typed(frame: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:

@@ -1,14 +1,17 @@
 """The built-in files as shipped. These need no public data."""
 
 from datetime import date
+from functools import cache
 
 import pytest
 
-from hustings.elections import known_on, load_election, possible_outcomes
+import hustings
+from hustings.elections import known_on, possible_outcomes
 from hustings.us.congress.facts import Sourced, facts
 
 YEARS = range(2018, 2027, 2)
 SEATS = {"senate": 100, "house": 435, "governor": 50}
+load_election = cache(hustings.load_election)
 
 
 def race(election, code):
