@@ -15,6 +15,7 @@ from hustings.forecasts.result import Forecast
 from hustings.model import Parameters, default_parameters, load_parameters
 from hustings.polls import Polls
 from hustings.polls.contenders import refuse_missing_contenders
+from hustings.polls.races import lone_race
 
 EARLIEST_YEARS = 10
 
@@ -82,10 +83,7 @@ def forecast_day(election: Election, as_of: str | dt.date | None) -> dt.date:
 
 def _refuse_stray_national_polls(election: Election, polls: Polls) -> None:
     """A referendum's polls are often labelled national, and would then barely move its one race."""
-    (code, race), *others = election.races.items()
-    if others or election.office != "other" or election.partition or race.lean:
-        return
-    if (polls.table["race"] == NATION).any():
+    if (code := lone_race(election)) and (polls.table["race"] == NATION).any():
         raise InputError(
             f"Some polls are marked as national, and {election.name} has one race, {code}, with "
             "no `lean` to tie it to the nation. If they are polls of that race, add --ignore race "
@@ -98,9 +96,7 @@ def polls_for(election: Election, polls: Any) -> Polls:
         return datasets.public_polls(election) if election.dataset else Polls.none(election)
     if not isinstance(polls, Polls):
         return datasets.read_polls(polls, election=election)
-    if polls.election != election.name or set(election.parties) != set(polls.sides) & set(
-        election.parties
-    ):
+    if polls.election != election.name or not set(election.parties) <= set(polls.sides):
         raise InputError(
             f"These polls were read for {polls.election}, not {election.name}. "
             f"Read them again with election={election.name!r}."

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hustings.polls.ballot import Ballot, Standing
 from hustings.polls.cells import is_missing, parse_share, share_or_nan
 from hustings.polls.poll_table import Mask, PollTable, as_column, group_codes
 from hustings.polls.share_columns import ShareColumn
+from hustings.polls.totals import repeats
 from hustings.tables import Column
 
 Floats = NDArray[np.float64]
@@ -52,19 +54,30 @@ def leave_out_notes(table: PollTable) -> None:
     table.leave_out(~figures, NO_SHARES)
 
 
-def read_answers(table: PollTable, of_lists: bool) -> Answers:
-    parts = [_column_answers(table, column, of_lists) for column in table.layout.shares]
-    rows, labels, parties, shares, in_percent = zip(*parts, strict=True)
+def read_answers(table: PollTable, ballot: Ballot) -> Answers:
+    columns = table.layout.shares
+    shares = {column.index: _shares(table, column, ballot.of_lists) for column in columns}
+    labels = {column.index: Column.constant(column.label, len(table)) for column in columns}
+    if ballot.of_lists:
+        decided = (c.index for c in columns if ballot.unnamed(c.label) is not Standing.UNDECIDED)
+        # A figure written across several parties is that of one list, such as "Red+Green".
+        for at, again in reversed(repeats({at: shares[at] for at in decided}).items()):
+            if again.any():
+                left, right = labels[at - 1].map(str), labels[at].map(str)
+                labels[at - 1] = as_column(np.where(again, left + "+" + right, left))
+                shares[at][again] = np.nan
+    parts = [_answers(table, each, labels[each.index], shares[each.index]) for each in columns]
+    rows, names, parties, figures, in_percent = zip(*parts, strict=True)
     return Answers(
         np.concatenate(rows),
-        _stacked(labels),
+        _stacked(names),
         _stacked(parties),
-        np.concatenate(shares),
+        np.concatenate(figures),
         np.concatenate(in_percent),
     )
 
 
-def _column_answers(table: PollTable, column: ShareColumn, of_lists: bool) -> Answers:
+def _shares(table: PollTable, column: ShareColumn, of_lists: bool) -> Floats:
     cells = table.at(column.index)
     shares = table.parse(cells, share_or_nan if column.guessed else parse_share, np.inf, float)
     # A candidate may poll nothing throughout, but a party's column of zeros was never filled in.
@@ -74,16 +87,15 @@ def _column_answers(table: PollTable, column: ShareColumn, of_lists: bool) -> An
         if not column.guessed:
             taken = "so it is taken as not reported" if of_lists else "which may mean not reported"
             table.note(f"{column.label!r} is 0 in every row, {taken}.")
+    return shares
+
+
+def _answers(table: PollTable, column: ShareColumn, header: Column, shares: Floats) -> Answers:
     rows = np.flatnonzero(~np.isnan(shares) & ~table.left_out)
-    if column.name is None:
-        label, party = Column.constant(column.label, len(table)), table.at(column.party)
-    else:
-        label = table.at(column.name)
-        party = (
-            table.at(column.party)
-            if not column.label
-            else Column.constant(column.label, len(table))
-        )
+    label, party = header, table.at(column.party)
+    if column.name is not None:
+        label, party = table.at(column.name), header if column.label else party
+    cells = table.at(column.index)
     for spare in table.columns("candidate")[1:2] if table.layout.long and "" in label.texts else ():
         label = as_column(np.where(label.map(bool, bool), label.map(str), spare.map(str)))
     in_percent = cells.map(lambda text: "%" in text or (text[:1] in "<≤" and "." not in text), bool)

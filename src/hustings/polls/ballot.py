@@ -8,7 +8,7 @@ from hustings.elections import NATION, Election
 from hustings.elections.schema import Candidate
 from hustings.polls.party_names import PartyNames
 from hustings.polls.people import Person, given_names, is_namesake, person, same_person
-from hustings.polls.vocabulary import TAG, meanings, phrases
+from hustings.polls.vocabulary import TAG, listed, meanings, phrases
 from hustings.tables.headers import squash, words
 
 CONGRESS = ("senate", "house", "governor")
@@ -91,7 +91,7 @@ class Ballot:
         """The side's nominee. "Democrats" in a nominee's place stands for any of them."""
         candidate = self.election.candidate(race, self.sides[side])
         party = candidate and meanings("parties").get(squash(candidate.name))
-        return None if party in ("dem", "rep") else candidate
+        return None if party in listed("candidates", "generic") else candidate
 
     def nominee(self, race: str, side: int) -> list[Person]:
         """Every spelling of the side's nominee; none if that is not settled."""

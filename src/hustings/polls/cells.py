@@ -17,6 +17,8 @@ WITH_SEATS = re.compile(
     r"(?: | ?\()[0-9?]{1,3}(?: ?[-–/] ?[0-9]{1,3})?\)?$"
 )
 UNKNOWN = re.compile(r"unk(nown)?|not(reported|given|available)|tb[acd]|none")
+# In place of a party's share: "Did not exist", "w. PSD".
+NOT_ASKED = re.compile(r"w[./]|(with|within|in|part of|did not|not|merged|dissolved)\b", re.I)
 
 
 class CellError(ValueError):
@@ -35,7 +37,7 @@ def parse_share(text: str) -> float:
     >>> parse_share("28.4 104/109"), parse_share("28% (61)")
     (28.4, 28.0)
     """
-    if is_missing(text):
+    if is_missing(text) or NOT_ASKED.match(text):
         return math.nan
     figure = re.sub(r"^[<≤~≈%]|\s?(percent|per cent|pct)$", "", text, flags=re.IGNORECASE)
     figure = WITH_SEATS.sub(r"\1", figure)

@@ -1,7 +1,6 @@
 """Refusing a forecast whose polls show a real contender that the election file lacks."""
 
 import json
-import re
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,11 @@ from hustings.elections.schema import RESERVED_KEYS
 from hustings.errors import InputError
 from hustings.polls.collection import Polls
 from hustings.polls.outsiders import ON_THE_BALLOT
-from hustings.polls.party_names import PartyNames, joined_parts, party_key
+from hustings.polls.party_names import INDEPENDENTS, PartyNames, joined_parts, party_key
 from hustings.polls.vocabulary import TAG
 
 LARGE_PARTY, LARGE_IN_REGION = 0.05, 0.15
 FEWEST_SURVEYS = 3
-# Independents are many candidates, so however large they are no party that the file lacks.
-INDEPENDENTS = re.compile(r"(others?\W+(and )?)?ind(ep(endents?)?|s)?\W*((and )?others?)?", re.I)
 # A contender has this part of the leader's share, or these parts of the second's and the leader's.
 NEAR_LEADER = 0.6
 NEAR_SECOND, WITHIN_SIGHT = 0.75, 0.4
@@ -33,6 +30,7 @@ def missing_contenders(polls: Polls, election: Election) -> pd.DataFrame:
         # A party at 6% in one region may be at 1% in the nation.
         regional = (found["race"] != NATION) & (len(election.races) > 1)
         large = found["share"] >= np.where(regional, LARGE_IN_REGION, LARGE_PARTY)
+        # Independents are many candidates, so however large they are no party that the file lacks.
         large &= ~found["name"].map(INDEPENDENTS.fullmatch).astype(bool)
         return found[large & ~found["key"].isin(known)].drop_duplicates("key")
     share, leader, second = found["share"], found["leader"], found["second"]
@@ -128,7 +126,10 @@ def _other_remedies(polls: Polls, election: Election, missing: list[Any]) -> str
             "that one's `aliases` instead."
         )
     if election.counting.is_parliament:
-        remedies.append("If it is part of a joint list, add it to that list's `members` instead.")
+        remedies.append(
+            "If it is part of a joint list, add it to that list's `members` instead. "
+            'If it is the other parties together, add --column other="ITS HEADER".'
+        )
     for each in missing:
         if parts := [part for part in map(names.party, joined_parts(_name(each))) if part]:
             remedies.append(f"{_name(each)} is a joint list, so also remove {' and '.join(parts)}.")

@@ -36,6 +36,7 @@ from hustings.tables.numbers import is_blank
 ELECTION_DAY_SLACK = 3
 # Races head blocks of rows if this part of those written have a blank below them.
 MOST_BLOCKS = 0.9
+MOST_RACES_SHOWN = 20
 ANOTHER_YEAR = "another election year"
 ANOTHER_RACE = "another race"
 OTHER_SCOPE = "a regional or European election"
@@ -234,12 +235,16 @@ def _races(
             found.append(Found(reason=NOT_HELD if any_contest else ""))
             errors[kind] = str(error)
     races, reasons, siblings = np.array(found, dtype=object).reshape(-1, 3)[groups].T
+    # Beside a lone parliament's own polls, an unknown place is another parliament or a region.
+    election = finder.election
+    if election.counting.is_parliament and len(election.races) == 1 and (races != "").any():
+        reasons = np.where(np.isin(groups, list(errors)), ANOTHER_RACE, reasons)
     if any_contest:
         reasons = np.where(reasons == NOT_HELD, ANOTHER_RACE, reasons)
     table.leave_out(reasons != "", reasons)
     table.fault(np.isin(groups, list(errors)), lambda at: errors[groups[at]])
     if any_contest and errors and table.left_out.all():
-        unknown = ", ".join(sorted({kinds[kind][0] for kind in errors})[:6])
+        unknown = ", ".join(sorted({kind[0] for kind in kinds})[:MOST_RACES_SHOWN])
         table.note(
             f"its races are {unknown}. Choose one with --race, or pool them with --ignore race."
         )
@@ -284,4 +289,7 @@ def leave_out_untimely(table: PollTable, election: Election, field: Fieldwork) -
     if not stated:
         years = 2 if election.office in CONGRESS else 5 if election.counting.is_parliament else 4
         earlier = election.date - dt.timedelta(days=365 * years)
-        table.leave_out(end < np.datetime64(earlier), f"over {years} years before the election")
+        old = end < np.datetime64(earlier)
+        # In a table of nothing but old polls, one whose date is unreadable is old too.
+        old |= old.any() and (old | np.isnat(end)).all()
+        table.leave_out(old, f"over {years} years before the election")

@@ -50,7 +50,9 @@ class DateReader:
         self.published, self.election = cells["published"], cells["election_date"]
         # Rows with no fieldwork dates at all go by the next best.
         self.undated = ~(self.first.map(bool, bool) | self.last.map(bool, bool))
-        spares = [self.published, *table.columns("dates"), month.rewrite(years.month_name)]
+        # Beside a month, "24-4" is two days and no date.
+        whole = [years.with_months(column, month) for column in table.columns("dates")]
+        spares = [self.published, *whole, month.rewrite(years.month_name)]
         spares = spares if self.undated.any() else []
         for spare in spares:
             blank = self.undated & ~self.last.map(bool, bool) & spare.map(is_date, bool)
@@ -206,14 +208,22 @@ class DateReader:
         parts[:, 0] = np.where(parts[:, 0] == 0, implied, parts[:, 0])
         return self._days(parts)
 
-    def read(self, blocks: Ints, latest: dt.date, any_contest: bool) -> Fieldwork:
-        """Each row's dates. Those with no year fall by `latest`; see `infer_years` for `blocks`."""
+    def read(self, blocks: Ints, latest: dt.date, any_contest: bool, distrust: bool) -> Fieldwork:
+        """Each row's dates. Those with no year fall by `latest`; see `infer_years` for `blocks`.
+
+        With `distrust`, years count as not written if they are all later than that.
+        """
         table = self.table
         first, last = (self._parts(cells, self.day_first) for cells in (self.first, self.last))
         has_first, has_last = first[:, 0, 1:2] > 0, last[:, 1, 1:2] > 0
         start = np.where(has_first, first[:, 0], last[:, 0]).astype(np.int64)
         end = np.where(has_last, last[:, 1], first[:, 1]).astype(np.int64)
         table.fault(end[:, 1] == 0, lambda _: "no date: give the day that the poll ended")
+        if (end[:, 0] > latest.year).all():
+            if distrust:
+                start[:, 0] = end[:, 0] = 0
+            elif not any_contest:
+                table.note("all its years are after the election. If wrongly, add --ignore year.")
         inferred = self._fill_years(start, end, blocks, latest, any_contest)
         starts, ends = self._days(start), self._days(end)
         spent = table.column("days").map(whole_number, np.int64)
@@ -251,6 +261,7 @@ class DateReader:
         # Where every date has its year, a plain "Year" may be that of the coming election.
         cycles = years.is_plain_year(table) and not (table.has("cycle") or bare.any())
         self._check_years(stated, end - np.outer(turn, [1, 0, 0]), end, cycles=cycles)
+        given = stated
         if bare.any():
             given = years.years_above(table, stated)
             for role in ("cycle", "year") if any_contest else ():
@@ -260,7 +271,7 @@ class DateReader:
             )
             end[:, 0] += bare & turn & (given > 0) & _nearer_a_year_on(end, turn)
         start[:, 0] = np.where(start[:, 0] == 0, end[:, 0] - turn, start[:, 0])
-        inferred: Mask = bare & ((stated == 0) | turn)
+        inferred: Mask = bare & ((given == 0) | turn)
         return inferred
 
     def _check_years(self, stated: Ints, start: Ints, end: Ints, *, cycles: bool) -> None:

@@ -143,6 +143,8 @@ class Gathered:
         self.faults: list[tuple[str, int, str]] = []
         self.headers: list[str] = []
         self.names: list[str] = []
+        # The size of the house, if some polls are in seats.
+        self.house = 0
         self.unmatched: Counter[str] = Counter()
         self._unusable: list[str] = []
         self._unsaid: dict[str, tuple[str, ...]] = {}
@@ -161,6 +163,7 @@ class Gathered:
             self.notes += table.notes
             self.unmatched += table.unmatched
             self.headers += table.layout.headers
+            self.house = table.house if table.in_seats.any() else self.house
         idle = (
             storage.rows_frame(each.grid.name, each.positions, each.reason, -1) for each in unread
         )

@@ -24,7 +24,9 @@ from hustings.tables.headers import squash
 
 # What `hustings polls --out` writes, besides the sides' shares.
 OWN_COLUMNS = frozenset(["id", "race", "pollster", "start", "end", "published", "other", "source"])
-NESTING = re.compile(r"^(parties|party|shares|results|answers|candidates|intentions)\.(?=.)")
+SHARES = "(parties|party|shares|results|answers|candidates|intentions)"
+NESTING, NESTED = re.compile(rf"^{SHARES}\.(?=.)"), re.compile(rf"(?!{SHARES}\.)[a-z_]+\.\w")
+GROUPED = re.compile(r"[1-9][0-9]?[.,][0-9]{3}$")
 TITLE_ROWS = 50
 MOST_HEADER_ROWS = 5
 
@@ -128,7 +130,10 @@ class Recogniser:
             return False
         texts = grid.column(index, np.arange(top, min(top + ROWS_SAMPLED, len(grid)))).texts
         cells = [cell for cell in map(clean, texts[:20]) if not is_missing(cell)]
-        shares = [cell for cell in cells if share_or_nan(cell) <= 100 and (own or "%" in cell)]
+        # No sample is so small, and no place or population is a number.
+        telling = own or (self.ballot.of_lists and role[0] in ("n", "race", "population"))
+        small = (cell for cell in cells if share_or_nan(cell) <= 100 and not GROUPED.match(cell))
+        shares = [cell for cell in small if telling or "%" in cell]
         return len(shares) > len(cells) / 2
 
     def _layout(self, grid: Grid, top: int, headers: list[str]) -> Layout:
@@ -143,6 +148,9 @@ class Recogniser:
                 chosen.setdefault(side, headers.index(side))
         free = [index for index, key in enumerate(keys) if key and index not in chosen.values()]
         # A JSON record may hold its shares in an object, as "parties.SPD".
+        if sum(bool(NESTING.match(header)) for header in headers) > 1:
+            # Its other objects then hold other figures, though under the same names.
+            free = [at for at in free if role_of(headers[at]) or not NESTED.match(headers[at])]
         headers = [NESTING.sub("", header) for header in headers]
         parties = [index for index in free if self._is_party(headers[index], grid, index, top)]
         roles = find_roles(grid, top, headers, [index for index in free if index not in parties])

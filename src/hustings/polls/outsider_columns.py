@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from hustings.polls.ballot import Ballot, Standing
 from hustings.polls.cells import is_missing, share_or_nan
-from hustings.polls.share_columns import ShareColumn, header_words, without_affixes
+from hustings.polls.share_columns import ShareColumn, first_headed, header_words, without_affixes
+from hustings.polls.totals import house_size, repeats
 from hustings.polls.vocabulary import clean, listed
 from hustings.tables import Grid
 from hustings.tables.headers import squash
@@ -38,10 +39,15 @@ def outsider_columns(
     if top >= len(grid) or not (known or ballot.whole_field):
         return []
     taken = {at for column in known for at in (column.index, column.name, column.party)}
-    free = [at for at in free if at not in taken and headers.index(headers[at]) == at]
+    free = [at for at in free if at not in taken and first_headed(headers, at, free) == at]
     named = _with_names(ballot, headers, free)
     free = [index for index in free if index not in {column.index for column in named}]
     labels = {index: without_affixes(headers[index]) for index in free}
+    # Where many headers start alike, as `v_red` and `v_blue` do, `v_other` is the rest.
+    for index, label in labels.items():
+        stem = re.sub("(?i)others?$", "", label)
+        if stem not in ("", label) and sum(each.startswith(stem) for each in headers) > 3:
+            labels[index] = "other"
     # In a table whose parties have capitals, a header without one is something else.
     capitals = any(not column.label.islower() for column in known)
     maybe = [
@@ -63,6 +69,10 @@ def outsider_columns(
     undecided = [index for index in figures if ballot.unnamed(labels[index]) is Standing.UNDECIDED]
     answers = {index: found for index, found in figures.items() if index not in undecided}
     given = [_figures(grid, column.index, rows) for column in known]
+    if ballot.of_lists:
+        columns = dict(zip((column.index for column in known), given, strict=True)) | answers
+        for at, again in repeats(columns).items():
+            columns[at][again] = 0
     fitting = _fitting(given, answers, ballot.election.counting.nominal_seats * ballot.of_lists)
     wanted = [
         index
@@ -127,14 +137,8 @@ def _fitting(given: list[Floats], maybe: dict[int, Floats], seats: int) -> list[
     scale = table[: len(given)] if len(given) > 1 else table
     whole = 1.0 if scale.any() and np.quantile(scale[scale > 0], 0.75) < 0.9 else 100.0
 
-    usual = np.median(total)
-    if (
-        len(given) < 2
-        and usual > 1.1 * whole
-        and (total == usual).mean() > 0.8
-        and usual != 2 * whole
-    ):
-        return list(maybe)  # They share out some other whole, such as a house's seats.
+    if len(given) < 2:
+        seats = house_size(total) * bool((table % 1 == 0).all(axis=0).any())
 
     def misfit(totals: Floats) -> Floats:
         return np.where(np.abs(totals - seats) <= 0.01 * seats, 0, totals / whole - 1)

@@ -1,10 +1,13 @@
 """A parliament's polls as shares of all valid votes: seats, the undecided, and `other`."""
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from hustings.elections import Election
 from hustings.polls.answers import MOST_IN_ALL, Floats, Index
 from hustings.polls.poll_table import Mask, PollTable
+from hustings.polls.totals import house_size
 
 ROUNDED_TOTAL = 1.025
 SEATS_SLACK = 0.03
@@ -32,7 +35,7 @@ def of_valid_votes(
     parties = np.nansum(shares, axis=1)
     named = np.nan_to_num(outsiders) + np.nan_to_num(others)
     as_seats = _in_seats(table, election, of_row, parties + named, in_percent)
-    scale = np.where(as_seats, 100 / election.counting.nominal_seats, 1.0)
+    scale = np.where(as_seats, 100 / table.house, 1.0)
     # No seat means under the threshold, not no votes.
     shares = np.where(as_seats[:, None] & (shares == 0), np.nan, shares * scale[:, None]).round(10)
     if table.layout.own:
@@ -62,15 +65,33 @@ def _in_seats(
 ) -> Mask:
     """The questions whose figures add up to the size of the house, and not to 100."""
     counting = election.counting
-    house = counting.nominal_seats / 100
+    table.house = counting.nominal_seats
+    if table.layout.whole_field:  # With no election file yet, the rows must show the house.
+        table.house = house_size(100 * totals[~in_percent]) or table.house
+    house = table.house / 100
     seats: Mask = ~in_percent & (np.abs(totals / house - 1) <= SEATS_SLACK)
     seats &= not 0.8 < house < MOST_IN_ALL
     if counting.rule == "plurality" or (
         counting.rule == "proportional" and len(counting.districts) > 1 and not counting.levelling
     ):
         table.leave_out(seats[of_row], PROJECTION)
-    table.note_rows(
-        seats[of_row] & ~table.left_out,
-        f"the figures are seats, which were divided by {counting.nominal_seats}.",
-    )
+    table.in_seats = seats[of_row] & ~table.left_out
+    table.note_rows(table.in_seats, f"the figures are seats, which were divided by {table.house}.")
     return seats
+
+
+def scraps(
+    is_member: Mask, question: Index, side: Index, name: NDArray[np.int32], shares: Floats
+) -> Mask:
+    """The answers that are too little of a joint list to stand for it.
+
+    That is so where the poll lacks a member who usually has over twice as much as those it lists.
+    """
+    found = np.zeros(len(shares), dtype=bool)
+    for joint in np.unique(side[is_member]):
+        own = is_member & (side == joint)
+        answers = pd.DataFrame({"asked": question[own], "name": name[own], "share": shares[own]})
+        wide = answers.groupby(["asked", "name"])["share"].first().unstack()
+        lacking = (wide.isna() * wide.median()).max(axis=1)
+        found[own] = (lacking > 2 * wide.sum(axis=1))[question[own]]
+    return found

@@ -9,6 +9,9 @@ from hustings.tables.headers import squash, words
 
 # In so short a name every mark counts: Denmark has both an "A" and an "Å".
 SHORT = 2
+INDEPENDENTS = re.compile(
+    r"(others?\W+(and )?)?ind(ep(endents?)?|s)?\W*((and )?oth(ers?)?)?|o/i|i/o", re.IGNORECASE
+)
 
 
 def party_key(text: str) -> str:
@@ -40,12 +43,14 @@ class PartyNames:
             usual = {name: party for name, party in usual.items() if party == "gre" and name[1:]}
         renamed = {usual[name]: key for name, key in self._own.items() if name in usual}
         self._usual = {name: renamed.get(party, party) for name, party in usual.items()}
+        pooled = (key for key, known in names.items() if any(map(INDEPENDENTS.fullmatch, known)))
+        self._independents = next(pooled, "") * election.counting.is_parliament
         self._joint: dict[frozenset[str], str] = {}
         self._members = {
             party_key(part): key
             for key, known in names.items()
             for part in (part for name in known for part in joined_parts(name))
-            if not self.party(part) and not parties[key].candidate
+            if not self._named(part) and not parties[key].candidate
         } | {party_key(member): key for key, party in parties.items() for member in party.members}
         for key in set(self._members.values()):
             self._joint[frozenset(name for name, of in self._members.items() if of == key)] = key
@@ -59,13 +64,16 @@ class PartyNames:
 
     def party(self, text: str) -> str:
         """A side's key or another party's code, if `text` is a party's name and nothing else."""
+        # A joint list may have a member more than the election file knows of.
+        parts = frozenset(party_key(part) for part in joined_parts(text) if self.is_own(part))
+        return self._named(text) or self._joint.get(parts, "")
+
+    def _named(self, text: str) -> str:
         if text in self._keys:
             return text
-        for name in (party_key(text), squash(text).removesuffix("party") * (len(text) > 5)):
-            if found := self._own.get(name) or self._usual.get(name):
-                return found
-        parts = frozenset(map(party_key, joined_parts(text)))
-        return self._joint.get(parts, "")
+        names = party_key(text), squash(text).removesuffix("party") * (len(text) > 5)
+        found = (self._own.get(name) or self._usual.get(name) for name in names)
+        return next(filter(None, found), self._independents * bool(INDEPENDENTS.fullmatch(text)))
 
     def is_own(self, text: str) -> bool:
         """Whether the election file itself gives `text` as a party's name, or a member's."""

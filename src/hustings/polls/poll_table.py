@@ -36,6 +36,8 @@ class PollTable:
         self.faulty = np.zeros(len(positions), dtype=bool)
         self._garbled = np.zeros(len(positions), dtype=bool)
         self.notes: list[str] = []
+        # The rows whose figures are seats, and of how large a house.
+        self.in_seats, self.house = np.zeros(len(positions), dtype=bool), 0
         # The names in the questions that are not the nominees' matchup.
         self.unmatched: Counter[str] = Counter()
         self._cleaned: dict[int, Column] = {}

@@ -77,7 +77,7 @@ class _Tally:
         survey: Sequence[NDArray[Any]],
         end: Days,
     ) -> None:
-        self.answers = answers = read_answers(table, ballot.of_lists)
+        self.answers = answers = read_answers(table, ballot)
         self.shares = as_fractions(answers)
         self.of_row, self.counted = np.arange(len(table)), np.ones(len(self.shares), dtype=bool)
         if table.layout.long:
@@ -161,6 +161,9 @@ def read_questions(
     nominees = tally.by_party(tally.are(Standing.NOMINEE))
     # A list's own figure outranks its members', as a nominee's does the column of their side.
     spare = tally.are(Standing.STAND_IN, Standing.MEMBER) & (nominees[question, tally.side] == 0)
+    if ballot.of_lists:
+        members = tally.are(Standing.MEMBER)
+        spare &= ~parliaments.scraps(members, question, tally.side, labels.codes, tally.shares)
     main = tally.are(Standing.NOMINEE, Standing.HOPEFUL) | spare
     pooled = jungle[question] | (ballot.election.office in CONGRESS)
     credited = main | (tally.are(Standing.TEAMMATE) & pooled)
@@ -294,7 +297,9 @@ def _check(
     table.fault(
         doubled[of_row],
         lambda _: (
-            "two shares for one side: give the nominee's full name in the election file, "
+            "two shares for one party: list a joint list's parties as `members`, not `aliases`"
+            if ballot.of_lists
+            else "two shares for one side: give the nominee's full name in the election file, "
             'or choose the column with --column PARTY="HEADER"'
         ),
     )

@@ -92,7 +92,8 @@ def parse_place(text: str) -> Place:
 
 
 def _marks_primary(word: str) -> bool:
-    return meanings("parties").get(word) in ("dem", "rep") or word in listed("stages", "primary")
+    is_party = meanings("parties").get(word) in listed("candidates", "generic")
+    return is_party or word in listed("stages", "primary")
 
 
 def tagged_district(pollster: str) -> str:
@@ -126,6 +127,15 @@ class Found(NamedTuple):
     sibling: str = ""
 
 
+def lone_race(election: Election) -> str:
+    """The election's one race, if nothing ties it to a wider vote; or else "".
+
+    National polls are then its own, unless it is a state: there they can say nothing.
+    """
+    (code, race), *others = election.races.items()
+    return "" if others or race.lean or election.partition or election.office != "other" else code
+
+
 class RaceFinder:
     def __init__(self, election: Election) -> None:
         self.election = election
@@ -150,16 +160,13 @@ class RaceFinder:
     @property
     def nation(self) -> str:
         """The race of the polls that are labelled national."""
-        (code, race), *others = self.election.races.items()
-        is_part = others or race.lean or self._place_of.get(code, Place(NATION)).state != NATION
-        return NATION if is_part or self.election.office != "other" else code
+        code = lone_race(self.election)
+        return code if code and self._place_of.get(code, Place(NATION)).state == NATION else NATION
 
     def is_region(self, text: str) -> bool:
-        return (
-            len(self.election.races) > 1
-            and bool(self._own.get(squash(text)))
-            and self.election.counting.is_parliament
-        )
+        """Whether `text` names a part of the country that a parliament's file has a race for."""
+        named = self.election.counting.is_parliament and squash(text) in self._own
+        return named and parse_place(text).state != NATION
 
     def place(self, text: str) -> Place:
         """The place in a race cell, where a blank, a dash or a bare year is the nation."""

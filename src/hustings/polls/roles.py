@@ -21,6 +21,7 @@ RELEASE = re.compile(
     r"\b(publish|publicat|releas|(pub|public|go live|air|launch|posted|run date)\b)"
 )
 PAST_YEAR = re.compile(r"19[3-9][0-9]|20[0-4][0-9]")
+ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 Cells = list[str]
 
 
@@ -69,12 +70,24 @@ def find_roles(grid: Grid, top: int, headers: list[str], free: list[int]) -> dic
     for beside in [index + 1 for index in roles.get("dates", [])[:1]]:
         if headers[beside : beside + 1] == [""] and _most(first_cells(grid, beside, top), is_date):
             roles["dates"].append(beside)
+    has_third = {"start", "end", "dates"} <= set(roles) and "published" not in roles
+    if has_third and _follows(grid, top, roles["dates"][0], roles["end"][0]):
+        roles["published"] = roles["dates"][:1]
     dates = [index for role in DATE_ROLES for index in roles.get(role, ())]
     if dates and "year" not in roles and "start_year" not in roles:
         spare = sorted(set(free).difference(*roles.values()))
         if found := _year_column(grid, top, dates[0], spare):
             roles["year"] = found
     return roles
+
+
+def _follows(grid: Grid, top: int, index: int, end: int) -> bool:
+    """Whether a further date is that of publication: hardly ever before the end, mostly after."""
+    rows = np.arange(top, min(top + 200, len(grid)))
+    cells = zip(*(grid.column(at, rows).map(str) for at in (index, end)), strict=True)
+    pairs = [(one, other) for one, other in cells if ISO_DATE.match(one) and ISO_DATE.match(other)]
+    gaps = [(one[:10] > other[:10]) - (one[:10] < other[:10]) for one, other in pairs]
+    return gaps.count(1) > len(gaps) / 2 and gaps.count(-1) <= len(gaps) / 20
 
 
 def _described(header: str, grid: Grid, index: int, top: int) -> str:

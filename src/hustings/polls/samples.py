@@ -28,6 +28,8 @@ TIMES_USUAL_SIZE, TIMES_LARGEST_POLL = 10, 2
 FEW_SIZELESS = 0.25
 # What a result's shares add up to: after rounding, and without its minor candidates.
 WHOLE_VOTE, LEAST_NAMED = 0.99, 0.9
+HUNDREDTHS = re.compile(r"[1-9][0-9]?[.,][0-9][1-9] ?%?")
+FEWEST_COUNTED, RARE = 4, 0.05
 USUAL_SIZE = re.compile(r"([2-9][0-9]{2}|[1-9],?[0-9]{3})( ?\(?[A-Za-z]{1,2}\)?)?")
 
 
@@ -132,7 +134,7 @@ def leave_out_votes(
         "its first and last day.",
     )
     table.leave_out(result, NOT_A_POLL)
-    for column in (names, table.column("mode"), table.column("population")):
+    for column in (names, *map(table.column, ("mode", "population", "dates"))):
         table.leave_out(column.map(cells.is_exit_poll, bool), EXIT_POLL)
     if voting_days is None:
         on_the_day = one_day & np.isin(field.end, field.end[(n >= MOST_PEOPLE) & one_day])
@@ -151,6 +153,19 @@ def leave_out_votes(
         )
     table.leave_out(on_the_day, EXIT_POLL)
     _check_sizeless(table, like_vote, np.isnan(n), one_day)
+    _leave_out_counts(table, one_day & np.isnan(n))
+
+
+def _leave_out_counts(table: PollTable, sizeless: Mask) -> None:
+    """A rare row of no size whose shares have more decimals than polls give is a result."""
+    if table.layout.long or len(table.layout.shares) < FEWEST_COUNTED or not sizeless.any():
+        return
+    columns = [table.at(each.index) for each in table.layout.shares]
+    exact = np.sum([column.map(HUNDREDTHS.fullmatch, bool) for column in columns], axis=0)
+    result = (exact >= FEWEST_COUNTED) & ~table.left_out
+    if result.sum() <= RARE * (~table.left_out).sum() and sizeless[result].all():
+        table.note_rows(result, "left out as a result, having no size and two decimals.")
+        table.leave_out(result, NOT_A_POLL)
 
 
 def _check_sizeless(table: PollTable, like_vote: Mask, sizeless: Mask, one_day: Mask) -> None:

@@ -82,7 +82,7 @@ def find_share_columns(
     labels = {
         at: label
         for at, label in labels.items()
-        for between in [headers[headers.index(headers[at]) : at]]
+        for between in [headers[first_headed(headers, at, free) : at]]
         if not (between and (ballot.of_lists or "question" in map(squash, between)))
     }
     raw = [at for at in labels if listed("shares", "raw") & set(header_words(headers[at]))]
@@ -119,6 +119,11 @@ def find_share_columns(
         ShareColumn(column.index, column.label, names.get(ballot.party(column.label), column.name))
         for column in shares
     ]
+
+
+def first_headed(headers: list[str], index: int, among: list[int]) -> int:
+    """The first of some columns that has the same header as this one."""
+    return next(at for at in among if headers[at] == headers[index])
 
 
 def _before_shares(headers: list[str], index: int) -> bool:

@@ -5,13 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from hustings.elections import Election
+from hustings.elections import NATION, Election
 from hustings.elections.schema import FORMAT, MAX_PARTIES, RESERVED_KEYS
 from hustings.errors import InputError
+from hustings.polls.answers import MOST_IN_ALL
 from hustings.polls.ballot import Ballot
-from hustings.polls.contenders import key_for, toml_key, toml_text
+from hustings.polls.contenders import LARGE_PARTY, key_for, toml_key, toml_text
 from hustings.polls.files import Options, gather, why_empty
 from hustings.polls.party_names import joined_parts, party_key
+from hustings.polls.races import parse_place
 from hustings.polls.rounds import RUNOFF
 
 SEATS = 150
@@ -30,11 +32,11 @@ date = {date}  # election day: year-month-day
 # For each party you may add `last` (its share last time, such as 0.26), `colour`, `bloc`,
 # `aliases`, and `members` (the columns to add up where polls report a joint list apart).
 """
-PARLIAMENT = f"""
+PARLIAMENT = """
 # For a single winner, keep only the first line and write rule = "plurality" or "two-round".
 [counting]
 rule = "proportional"
-seats = {SEATS}        # the size of the house
+seats = {seats}        # the size of the house
 method = "dhondt"  # or "sainte-lague" or "largest-remainder"
 # threshold = 0.04 # of all valid votes
 """
@@ -49,11 +51,16 @@ def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[
     """The text of the file, and what its reader should be told."""
     counting = {"rule": "proportional", "seats": SEATS, "method": "dhondt"}
     nobody = {key: f"Nobody {key}" for key in ("unread1", "unread2")}
-    blank = Election.model_validate(
-        {"name": "any election", "date": today, "parties": nobody, "counting": counting}
-    )
-    gathered = gather(source, Ballot(blank, whole_field=True), options)
+    keys = {"name": "any election", "date": today, "parties": nobody, "counting": counting}
+    race = options.race if options.race and parse_place(options.race).state != NATION else ""
+    blank = Election.model_validate(keys | ({"races": {race: {}}} if race else {}))
+    # A bad row does not hide the parties, and the forecast will name it.
+    gathered = gather(source, Ballot(blank, whole_field=True), options._replace(skip_bad=True))
     store = gathered.store
+    if store.versions.empty:
+        raise InputError(why_empty(gathered.polls(store), blank, gathered))
+    if race:
+        store = store.take((store.versions["race"] == race).to_numpy().nonzero()[0])
     if store.versions["primary"].mean() > 0.5:
         raise InputError(
             f"The polls in {' and '.join(gathered.names)} are of primaries, and each party and "
@@ -70,7 +77,9 @@ def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[
     found = found[found["race"] == polls.table["race"].mode()[0]]
     current = found[(found["presence"] >= LISTED) & (found["share"] >= SMALLEST * (not two_rounds))]
     members = {party_key(part) for name in current["name"] for part in joined_parts(name)}
-    names = [name for name in current["name"] if party_key(name) not in members][:MAX_PARTIES]
+    current = current[~current["key"].isin(members)]
+    newest_names = store.outsiders["name"][store.outsiders["version"] == polls.chosen[-1]]
+    names, instead = _one_line_up(current, set(newest_names))
     if len(names) < 2:
         raise InputError(
             f"Fewer than two parties were found in {' or '.join(gathered.names)}. "
@@ -92,13 +101,40 @@ def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[
         taken.add(key)
         field = "candidate" if two_rounds else "name"
         lines.append(f"parties.{toml_key(key)} = {{ {field} = {toml_text(name)} }}")
+    told = [f"Found: {', '.join(names)}.", "The date and the counting rule are guesses: set them."]
+    if instead:
+        told.append(
+            f"Other polls list {', '.join(instead)} in place of some of those. Add each to the "
+            "`members` or `aliases` of its party."
+        )
+        lines.append(f"# {told[-1]}")
     rest = found[
-        ~found["name"].isin(names) & ~found["key"].isin(members) & (found["presence"] > 0.01)
+        ~found["name"].isin(names + instead)
+        & ~found["key"].isin(members)
+        & (found["presence"] > 0.01)
     ]
     if len(rest):
         lines.append(
             f"# Small or seldom listed, and so left out: {', '.join(rest['name'][:MOST_LEFT_OUT])}."
         )
-    rules = TWO_ROUNDS.format(runoff=date + dt.timedelta(days=14)) if two_rounds else PARLIAMENT
-    told = [f"Found: {', '.join(names)}.", "The date and the counting rule are guesses: set them."]
+    if race:
+        lines.append(f"races.{toml_key(race)} = {{}}")
+    rules = PARLIAMENT.format(seats=gathered.house or SEATS)
+    rules = TWO_ROUNDS.format(runoff=date + dt.timedelta(days=14)) if two_rounds else rules
     return TOP.format(format=FORMAT, date=date) + "\n".join(lines) + "\n" + rules, told
+
+
+def _one_line_up(parties: pd.DataFrame, newest: set[str]) -> tuple[list[str], list[str]]:
+    """The newest poll's parties with those that fit beside them, and the rest, largest first.
+
+    Where polls report a list together and apart, both together would be well over the whole.
+    """
+    is_newest = parties["name"].isin(newest)
+    kept, total = set(parties["name"][is_newest]), parties["share"][is_newest].sum()
+    for name, share in parties.loc[~is_newest, ["name", "share"]].itertuples(index=False):
+        if total + share > MOST_IN_ALL and share >= LARGE_PARTY:
+            break
+        kept.add(name)
+        total += share
+    names = [name for name in parties["name"] if name in kept][:MAX_PARTIES]
+    return names, [name for name in parties["name"] if name not in kept]

@@ -32,7 +32,8 @@ DIFFERENT, UNRELATED, LIKELY, SAME_SAMPLE, SAME_ID = range(-1, 4)
 class Version(NamedTuple):
     """What is compared. Dates are day numbers, and `n` is 0 where it is missing.
 
-    `first` and `second` are its two leading shares.
+    `first` and `second` are its two leading shares, and `figures` numbers all its shares within
+    its table.
     """
 
     firm: str
@@ -48,6 +49,7 @@ class Version(NamedTuple):
     second: float
     lineup: int
     client: str
+    figures: int
 
 
 def gather_surveys(versions: pd.DataFrame, pollsters: Pollsters) -> pd.DataFrame:
@@ -163,6 +165,7 @@ def _founders(versions: pd.DataFrame, firm: Index, names: NDArray[np.object_]) -
         second,
         lineup,
         versions["client"].to_numpy(),
+        versions["figures"].to_numpy(),
     ]
     copies = group_codes(race, *fields)
     original = firsts(copies)
@@ -303,7 +306,7 @@ def _two_populations(one: Version, other: Version) -> bool:
 
 def _shifted(one: Version, other: Version) -> int:
     """A copy may be dated in another time zone, or by its release."""
-    if one.own and other.own:
+    if (one.own and other.own) or (one.source == other.source and one.figures != other.figures):
         return UNRELATED
     starts = 0 if one.one_day or other.one_day else abs(one.start - other.start)
     shifted = one.end != other.end and max(abs(one.end - other.end), starts) <= LONGEST_SHIFT

@@ -10,12 +10,14 @@ from hustings.elections import NATION, OTHER
 from hustings.errors import InputError, did_you_mean
 from hustings.polls.layout import Layout, Recogniser
 from hustings.polls.poll_table import PollTable
+from hustings.polls.races import RaceFinder
 from hustings.polls.share_columns import first_cells, side_of
-from hustings.polls.vocabulary import clean, role_of
+from hustings.polls.vocabulary import clean, mentioned, role_of
 from hustings.tables import Grid, limits
 from hustings.tables.headers import squash
 
 HEADER = "a header"
+ASIDE = "under a heading about seats, a region or another question"
 
 
 class Unread(NamedTuple):
@@ -44,7 +46,24 @@ def find_tables(grids: list[Grid], recogniser: Recogniser) -> tuple[list[PollTab
         if nearest is None:
             raise InputError(f"{grids[0].name} is empty. Give a header and at least one poll.")
         raise InputError(_what_is_missing(*nearest, recogniser))
-    return [table for table in tables if len(table)], unread
+    tables = [table for table in tables if len(table)]
+    if recogniser.ballot.of_lists:
+        finder = RaceFinder(recogniser.ballot.election)
+        topics = [_topics(table.grid, finder) for table in tables]
+        # A page's title is every table's heading, and may itself name a region.
+        shared = set.intersection(*topics) if topics else set()
+        if shared in topics:
+            asides = [table for table, found in zip(tables, topics, strict=True) if found - shared]
+            unread += [Unread(table.grid, table.positions, ASIDE) for table in asides]
+            tables = [table for table in tables if table not in asides]
+    return tables, unread
+
+
+def _topics(grid: Grid, finder: RaceFinder) -> set[str]:
+    """The headings that put a table apart from the polls of a parliament's national vote."""
+    if any(map(finder.is_region, grid.headings)):
+        return set()
+    return {heading for heading in grid.headings if mentioned(heading, "asides")}
 
 
 def _stacked(

@@ -68,7 +68,7 @@ def read_versions(table: PollTable, context: Context) -> Store:
     population = samples.populations(table, contests.primary, context.ignore)
     table.leave_out(population == cells.SUBGROUP, "a subgroup, not the electorate")
     blocks = np.cumsum(summary | (np.diff(races.codes, prepend=-1) != 0))
-    field = dates.read(blocks, context.latest, context.any_contest)
+    field = dates.read(blocks, context.latest, context.any_contest, "year" in context.ignore)
     published = publication.publication_days(table, dates, field)
     publication.note_long_delays(table, ~table.left_out, published, field)
     if not context.any_contest:
@@ -99,7 +99,8 @@ def read_versions(table: PollTable, context: Context) -> Store:
         race = questions.race[of_row]
         matchup = np.where(np.isnat(questions.settles), questions.matchup, "")[of_row]
         unsaid = leave_out_strays(table, ballot, race, matchup, unsaid)
-    hypothetical = table.column("hypothetical").map(cells.is_true, bool)
+    # Seats are worked out from a poll's shares, which are used where a file has both.
+    hypothetical = table.column("hypothetical").map(cells.is_true, bool) | table.in_seats
     hypothetical |= as_column(questions.matchup).map(_is_generic, bool)[of_row]
     by_row = {
         "pollster": names.map(str),
@@ -144,6 +145,7 @@ def read_versions(table: PollTable, context: Context) -> Store:
         "settles": questions.settles,
         "lapses": questions.lapses,
         "split": questions.split,
+        "figures": group_codes(*questions.shares.T),
         "lone": questions.lone,
     }
     versions = pd.DataFrame(

@@ -41,10 +41,12 @@ def is_plain_year(table: PollTable) -> bool:
 
 
 def year_cells(table: PollTable, role: str) -> Ints:
-    """The year in each of a role's cells, or 0."""
+    """The year in each of a role's cells, or 0. Among years in full, a small number is none."""
+    in_full = any(map(YEAR.search, table.column(role).texts))
 
     def year(text: str) -> int:
-        if short := re.fullmatch(r"['’]?([0-9]{2})(\.0)?", text):
+        short = re.fullmatch(r"['’]?([0-9]{2})(\.0)?", text)
+        if short and not (in_full and text[0].isdigit()):
             return int(short[1]) + (2000 if int(short[1]) < 69 else 1900)
         return int(found[0]) if len(text) < 12 and (found := YEAR.search(text)) else 0
 
@@ -76,7 +78,7 @@ def with_months(days: Column, months: Column) -> Column:
     pairs, groups = distinct([days, Column(months.texts, _filled_down(months.codes, given))])
 
     def joined(day: str, month: str) -> str:
-        day, month = day.removesuffix(".0"), month_name(month)
+        day, month = day.removesuffix(".0").strip("?-– "), month_name(month)
         # Fieldwork of "28-2" is filed under the month in which it began.
         ends, span = re.findall("[0-9]+", day), read_span(month, False)
         if ONLY_DAYS.fullmatch(day) and span and int(ends[0]) - int(ends[-1]) > LONGEST_SLIP:

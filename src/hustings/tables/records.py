@@ -1,6 +1,8 @@
-"""Tables whose columns have names and types: data frames, Parquet and JSON."""
+"""Tables whose columns have names and types: data frames, Parquet, R's files and JSON."""
 
+import io
 import json
+import warnings
 from collections import Counter
 from typing import Any
 
@@ -63,10 +65,31 @@ def read_parquet(name: str, data: bytes) -> pd.DataFrame:
         raise InputError(f"{name} is a damaged Parquet file. Fetch or save it again.") from error
 
 
-def read_json(name: str, text: str, *, unnest: bool) -> Grid:
-    """Records: a list of objects, one object a line, or an object that holds such a list.
+def read_r_data(name: str, data: bytes) -> pd.DataFrame:
+    """The largest data frame in an `.rda` or `.rds` file."""
+    import rdata
 
-    With `unnest`, a record that holds a list of records gives a row for each of those.
+    classes = {**rdata.conversion.DEFAULT_CLASS_MAP}
+    classes["Date"] = lambda days, _: pd.to_datetime(np.ma.filled(days * 1.0, np.nan), unit="D")
+    classes["POSIXct"] = lambda seconds, _: pd.to_datetime(seconds, unit="s")
+    is_workspace = data.startswith(b"RD")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            read = rdata.read_rda if is_workspace else rdata.read_rds
+            found = read(io.BytesIO(data), constructor_dict=classes)
+    except Exception as error:  # The library has no errors of its own.
+        raise InputError(f"{name} is R data that cannot be read. Save it as CSV.") from error
+    objects = found.values() if is_workspace else [found]
+    if not (frames := [each for each in objects if isinstance(each, pd.DataFrame)]):
+        raise InputError(f"{name} holds no data frame. Save one in it, or write that as CSV.")
+    return as_pandas(name, max(frames, key=lambda frame: frame.size).rename(columns=str))
+
+
+def read_json(name: str, text: str, *, unnest: bool) -> Grid:
+    """Records: objects in a list, under their ids or one a line, or an object that holds those.
+
+    With `unnest`, a record that holds a list of records gives a row for each of those. Where like
+    lists go by several names, as two rounds may, the name is the row's `stage`.
     """
     limits.check_json(name, text)
     try:
@@ -100,23 +123,42 @@ def _load(text: str) -> Any:
 def _records(value: Any) -> list[dict[str, Any]]:
     if isinstance(value, list):
         return value if all(isinstance(item, dict) for item in value) else []
-    if isinstance(value, dict):
-        inner = (_records(item) for item in value.values() if isinstance(item, list))
-        return next((records for records in inner if records), [value] if value else [])
-    return []
+    if not isinstance(value, dict) or not value:
+        return []
+    lists = (_records(item) for item in value.values() if isinstance(item, list))
+    return next(filter(None, lists), []) or next(
+        filter(None, map(_by_id, [value, *value.values()])), [value]
+    )
+
+
+def _by_id(value: Any) -> list[dict[str, Any]]:
+    """The values of an object, if they are two or more objects with a field in common."""
+    items = list(value.values()) if isinstance(value, dict) else []
+    are_objects = len(items) > 1 and all(isinstance(item, dict) for item in items)
+    return items if are_objects and set(items[0]).intersection(*items) else []
 
 
 def _unnested(name: str, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
     sizes: Counter[str] = Counter()
+    fields: dict[str, set[str]] = {}
     for record in records:
-        sizes.update({key: len(_records(v)) for key, v in record.items() if isinstance(v, list)})
-    key, size = max(sizes.items(), key=lambda pair: pair[1], default=("", 0))
-    if size <= len(records):
+        for key, value in record.items():
+            if isinstance(value, list) and _records(value):
+                sizes[key] += len(value)
+                fields.setdefault(key, set(value[0]))
+    usual = fields[sizes.most_common(1)[0][0]] if sizes else set()
+    keys = {key for key in sizes if len(fields[key] & usual) > len(usual) / 2}
+    if (size := sum(sizes[key] for key in keys)) < len(records):
         return records
     rows, length = [], 0
     for record in records:
         outer = _flatten({field: v for field, v in record.items() if not isinstance(v, list)})
-        inner = _records(record.get(key)) or [{}]
+        inner = [
+            each | ({"stage": key} if len(keys) > 1 else {})
+            for key, value in record.items()
+            if key in keys
+            for each in _records(value)
+        ] or [{}]
         length += len(inner) * sum(map(len, outer.values()))
         limits.check_shape(name, size, len(outer))
         limits.check_size(name, length, unpacked=True)

@@ -1,7 +1,9 @@
 """From whatever the user gives to grids. The format is told by content, never by file name."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
 import re
 import sys
@@ -28,6 +30,8 @@ Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | pd.DataFrame 
 URL = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)", re.IGNORECASE)
 JSON_START = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
 TAG = re.compile(r"\s*<[!?a-z]", re.IGNORECASE)
+R_DATA = re.compile(rb"RD[XA][23]\n|X\n\0\0\0[\2\3]")
+PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}
 TABLE_TAG = re.compile(r"<t(able|r)[\s>]", re.IGNORECASE)
 
 
@@ -54,6 +58,8 @@ def read_source(source: Source, name: str, *, unnest: bool = False) -> list[Grid
     data = _unpack(name, _fetch(source, name))
     if data.startswith(b"PAR1"):
         return records.read_parquet(name, data)
+    if R_DATA.match(data):
+        return records.read_r_data(name, data)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from hustings.tables.workbook import read_workbook
 
@@ -117,12 +123,21 @@ def _read_stream(name: str, stream: Any, *, unpacked: bool = False) -> bytes:
 
 
 def _unpack(name: str, data: bytes) -> bytes:
-    """The file inside a gzip or zip archive. A workbook is measured and stays packed."""
+    """The file inside gzip, bzip2, xz or zip. A workbook is measured and stays packed."""
     try:
-        if data.startswith(b"\x1f\x8b"):
-            return _unzip(name, _read_stream(name, gzip.open(io.BytesIO(data)), unpacked=True))
+        for start, library in PACKED.items():
+            if data.startswith(start):
+                data = _read_stream(name, library.open(io.BytesIO(data)), unpacked=True)
+                break
         return _unzip(name, data)
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        OSError,
+        EOFError,
+        RuntimeError,
+    ) as error:
         raise InputError(
             f"{name} is damaged or locked. Fetch it again, or save it without a password."
         ) from error

@@ -58,7 +58,7 @@ def _rows(name: str, table: etree._Element, cells_so_far: int) -> list[list[str]
         for cell in line.iterchildren("td", "th"):
             while index in row:
                 index += 1
-            text, height = _text(cell), _span(cell, "rowspan")
+            text, height = _text(cell) or _pictured(cell), _span(cell, "rowspan")
             # Authors write colspan="999" for "the rest of the row".
             for _ in range(min(_span(cell, "colspan"), 100)):
                 row[index] = text
@@ -74,6 +74,12 @@ def _rows(name: str, table: etree._Element, cells_so_far: int) -> list[list[str]
 def _span(cell: etree._Element, attribute: str) -> int:
     digits = re.match(r"\s*([0-9]{1,7})", cell.get(attribute, ""))
     return max(1, int(digits[1])) if digits else 1
+
+
+def _pictured(cell: etree._Element) -> str:
+    """What a header's picture stands for, such as a party's logo."""
+    names = cell.xpath("self::th//img/@alt[. != '']") or cell.xpath("self::th//a[.//img]/@title")
+    return " ".join(str(names[0]).split()) if names else ""
 
 
 def _text(element: etree._Element) -> str:
