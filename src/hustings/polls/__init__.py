@@ -27,6 +27,8 @@ not an extra cell.
 - Fieldwork dated a year or more before its publication may have the wrong year. A note names the
   rows, and the polls stay, since some publishers' dates are those of data entry. Another note
   counts the polls that came out after election day.
+- Beside a start and an end, a third date that mostly follows the end is that of publication.
+- If all of a table's years are after the election, `--ignore year` reads its dates without them.
 - A row with no dates of fieldwork goes by its date of publication, or else by a second column of
   dates or by its month, with a note. A row with no publication date takes that of another row of
   its survey. Where at least half of the polls have one, a note names those without that ended
@@ -45,7 +47,8 @@ not an extra cell.
 - Results are told by their label, or by a size of 500,000 or more. A smaller count is a result if
   it is ten times the file's median size (and 3,000 or more) and twice its largest poll, is of one
   day, has no population but "voters", and its label is on no other day. Such a row with a blank
-  size and no undecided is a result too, if every poll has a size and most took several days.
+  size and no undecided is a result too, if every poll has a size and most took several days. So is
+  a rare row of one day and no size in which four shares have two decimals.
 - Exit polls are those called so, and those whose fieldwork starts on election day. Where every poll
   has just one date, that is its last day, so one with a size is kept.
 - The office is told by an office column, a race's code or a nominee's name. A poll with none of
@@ -87,10 +90,17 @@ instead. A built-in election on its own public polls gives a note, and is not re
 - The undecided are inside the 100 if the row then adds up to 102.5 at most, and otherwise outside
   it.
 - A joint list's figure is its own column, or else the sum of those `members` that the poll lists. A
-  name such as `GL+PvdA` or `CDU/CSU` implies its members.
-- A row without percent signs that adds up to the size of the house is divided by that, unless the
-  house has 81 to 107 seats. No seat is no figure. Where seats are won in districts alone, the row
-  is left out. Seats after a share, as in `28.4 104/109`, are dropped.
+  name such as `GL+PvdA` or `CDU/CSU` implies its members. There is no sum if the poll lacks a
+  member who usually has over twice as much. One figure of 5% or more in adjoining columns is a
+  joint list's, if the row is over 103 and is from 90 to 103 with it counted once.
+- "Did not exist" or "with Red" in place of a share is no figure.
+- Beside tables of the national vote, one headed as seats, a region, a European election or a
+  scenario is left out, unless the election has a race for that region. In an election of one race,
+  so are the rows of any other place.
+- A row of whole numbers without percent signs that adds up to the size of the house is divided by
+  that, unless the house has 81 to 107 seats. No seat is no figure. Where seats are won in districts
+  alone, the row is left out. Seats after a share, as in `28.4 104/109`, are dropped, and a survey's
+  shares are preferred to its seats.
 - A party that is 0 in every row, of five or more, is taken as not reported.
 - Impossible ranges of dates are left out with a note if they are at most 2% of the rows.
 
@@ -100,8 +110,8 @@ ids. But two ids are one survey if one's population is part of the other's, and 
 not differ. Across files, a single date within the other's fieldwork is enough if the shares agree.
 So is a similar name, such as "Acme" and "Globe/Acme Research", if the dates and figures agree. A
 copy with its dates shifted by up to six days also counts once, if pollster, size, population and
-shares are the same and chance cannot explain that: either the two leading shares have decimals, or
-the size is not a multiple of 25 and the firm has not used it for other figures, as a tracker does.
+all shares are the same and chance cannot explain that: either the two leading shares have decimals,
+or the size is no multiple of 25 and the firm has not used it for other figures, as a tracker does.
 From the third day on which a file's same figures come out, they are a tracker's, and each counts.
 The version used is the first by these tests:
 

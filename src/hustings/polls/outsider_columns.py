@@ -137,15 +137,15 @@ def _fitting(given: list[Floats], maybe: dict[int, Floats], seats: int) -> list[
     scale = table[: len(given)] if len(given) > 1 else table
     whole = 1.0 if scale.any() and np.quantile(scale[scale > 0], 0.75) < 0.9 else 100.0
 
-    if len(given) < 2:
-        seats = house_size(total) * bool((table % 1 == 0).all(axis=0).any())
+    are_counts = ~(table % 1).any(axis=0)
+    seats = house_size(total) if len(given) < 2 else seats
 
     def misfit(totals: Floats) -> Floats:
-        return np.where(np.abs(totals - seats) <= 0.01 * seats, 0, totals / whole - 1)
+        are_seats = are_counts & (np.abs(totals - seats) <= 0.01 * seats)
+        return np.where(are_seats, 0, totals / whole - 1)
 
     def is_over(index: int) -> bool:
-        listed_in = columns[index] > 0
-        excess = misfit(total[listed_in])
+        excess = misfit(total)[columns[index] > 0]
         # A party that a few rows also count in an alliance is still a party.
         often = (excess > MOST_IN_ALL - 1).sum() > max(len(excess) / 2, MOST_ROWS_OVER * len(total))
         return bool(often or (excess > FAR_OVER).sum() > len(excess) / 2)

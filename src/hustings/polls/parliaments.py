@@ -64,12 +64,13 @@ def _in_seats(
     table: PollTable, election: Election, of_row: Index, totals: Floats, in_percent: Mask
 ) -> Mask:
     """The questions whose figures add up to the size of the house, and not to 100."""
-    counting = election.counting
+    counting, totals = election.counting, np.nan_to_num(totals, posinf=0)
     table.house = counting.nominal_seats
     if table.layout.whole_field:  # With no election file yet, the rows must show the house.
         table.house = house_size(100 * totals[~in_percent]) or table.house
     house = table.house / 100
     seats: Mask = ~in_percent & (np.abs(totals / house - 1) <= SEATS_SLACK)
+    seats &= (100 * totals).round(6) % 1 == 0
     seats &= not 0.8 < house < MOST_IN_ALL
     if counting.rule == "plurality" or (
         counting.rule == "proportional" and len(counting.districts) > 1 and not counting.levelling

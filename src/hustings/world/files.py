@@ -1,7 +1,6 @@
 """Opening the public files of this package's catalogue."""
 
 import os
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +25,3 @@ def unpinned(name: str) -> Path | None:
 def read_csv(name: str, **options: Any) -> pd.DataFrame:
     table: pd.DataFrame = pd.read_csv(path(name), **options)
     return table
-
-
-def read_rda(name: str, table: str) -> pd.DataFrame:
-    """A data frame saved by R, with its dates as days since 1970."""
-    import rdata
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", 'Missing constructor for R class "Date"')
-        return pd.DataFrame(rdata.read_rda(path(name))[table]).rename(columns=str)

@@ -1,27 +1,16 @@
 """Europe Elects' polls, and those of Sweden, Spain, New Zealand, Canada and Australia."""
 
+import datetime as dt
 import json
 
 import pandas as pd
 
-from hustings.world.files import path, read_csv, read_rda, unpinned
+from hustings.polls.dates import parse_span
+from hustings.tables import read_frame
+from hustings.world.files import path, read_csv, unpinned
 from hustings.world.polls.surveys import UNNAMED, followed_by, surveys, widened
 
 SWEDISH_PARTIES = ["S", "M", "SD", "C", "V", "KD", "L", "MP"]
-SWEDISH_MONTHS = [
-    "jan",
-    "feb",
-    "mar",
-    "apr",
-    "maj",
-    "jun",
-    "jul",
-    "aug",
-    "sep",
-    "okt",
-    "nov",
-    "dec",
-]
 SPANISH_PARTIES = ["PSOE", "PP", "VOX", "UP", "Cs", "ERC"]
 
 
@@ -42,13 +31,12 @@ def europe_elects(country: str) -> pd.DataFrame:
 
 
 def sweden() -> pd.DataFrame:
-    """Without the exit polls. A poll that has only a month is taken to span it."""
+    """Without exit polls and quarters. A poll that has only a month is taken to span it."""
     name = "polls/sweden_1967-2026.csv"
     rows = read_csv(name)
     rows = rows[~rows["Company"].str.contains("VALU|TV4|valdag|exit")]
-    number = rows["PublYearMonth"].str[5:].map({m: n + 1 for n, m in enumerate(SWEDISH_MONTHS)})
-    year = rows["PublYearMonth"].str[:4].astype(int)
-    month = pd.to_datetime(pd.DataFrame({"year": year, "month": number, "day": 1}))
+    rows = rows[~rows["PublYearMonth"].str.contains("-K")]
+    month = pd.to_datetime([dt.date(*parse_span(text, True)[0]) for text in rows["PublYearMonth"]])
     is_undated = rows["PublDate"].isna() & rows["collectPeriodTo"].isna()
     polls = surveys(
         name,
@@ -102,14 +90,14 @@ def spain_since_2018() -> pd.DataFrame:
 
 def new_zealand() -> pd.DataFrame:
     name = "polls/nz_2002-2020.rda"
-    rows = read_rda(name, "polls").query("Pollster != 'Election result'")
+    rows = read_frame(path(name)).query("Pollster != 'Election result'")
     rows = widened(rows, ["Pollster", "StartDate", "EndDate"], "Party", "VotingIntention")
     early = surveys(
         name,
         100 * rows.iloc[:, 4:].rename(columns={"Maori": "Te Pāti Māori"}),
         pollster=rows["Pollster"],
-        start=pd.to_datetime(rows["StartDate"], unit="D"),
-        end=pd.to_datetime(rows["EndDate"], unit="D"),
+        start=rows["StartDate"],
+        end=rows["EndDate"],
     )
     name = "polls/nz_2020-2023.json"
     # The first and last entries are the results of 2023 and 2020.
