@@ -35,8 +35,8 @@ def init(tmp_path):
 @pytest.mark.parametrize("size", ["n", "N", "Utvalg"])
 @pytest.mark.slow
 def test_a_party_called_n_beside_the_sample_size(init, rows, size):
-    _, polls = init(f"Institut;Dato;{size};Å;N;V\nAcme;27.10.2022;1.004;50,5;9,5;40")
-    assert rows(polls, "n å n_ v") == [[1004, 0.505, 0.095, 0.4]]
+    _, polls = init(f"Institut;Dato;{size};Å;N;FrP\nAcme;27.10.2022;1.004;50,5;9,5;40")
+    assert rows(polls, "n å n_ frp") == [[1004, 0.505, 0.095, 0.4]]
 
 
 @pytest.mark.parametrize(

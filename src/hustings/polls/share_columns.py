@@ -201,6 +201,8 @@ def without_affixes(header: str) -> str:
 
 
 def _strip_affixes(header: str) -> tuple[str, tuple[str, ...]]:
+    if header.isalpha() and len(header) < 4:  # The "P" of a party's "FrP" is no percentage.
+        return header, ()
     affixes = listed("shares", "affixes") | listed("shares", "raw")
     return _without(re.sub(r"(?i)(?<=[a-z]{3})(pct|share|percent)$", r" \1", header), affixes)
 
