@@ -28,6 +28,9 @@ class Update:
     def apply(self, mean: Floats, covariance: Floats, cross: Floats) -> tuple[Floats, Floats]:
         """The posterior of quantities that are jointly Gaussian with the targets.
 
+            posterior mean = mean + cross @ pull
+            posterior covariance = covariance - cross @ shrink @ cross.T
+
         Args:
             mean: (quantities,) their prior mean.
             covariance: (quantities, quantities) their prior covariance.

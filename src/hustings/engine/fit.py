@@ -70,6 +70,8 @@ class Fit:
     def smooth(self, queries: Mapping[str, Term]) -> Smoothed:
         """The posterior of sums of terms, at any times.
 
+            sum | observations, targets ~ normal(mean + slope @ targets, variance)
+
         Args:
             queries: Some of the terms' names, each with a term of the same kind and width that has
                 one row a query.

@@ -129,6 +129,11 @@ class Mixture:
     def given(self, rows: Floats, values: Floats) -> tuple[Self, float]:
         """Condition on `rows @ x == values`.
 
+        Each component's weight is multiplied by its density of those values, and it becomes
+
+            gain = covariance @ rows.T @ (rows @ covariance @ rows.T)⁻¹
+            normal(mean + gain @ (values - rows @ mean), covariance - gain @ rows @ covariance)
+
         Args:
             rows: (conditions, size).
             values: (conditions,).

@@ -115,6 +115,12 @@ def average(
 ) -> Average:
     """Average one race's polls, up to `as_of` or else the newest poll.
 
+    Each candidate is followed against the rest, as a part of the answers that name someone:
+
+        logit(part in a poll) = level[day] + the poll's effects + noise
+        level[day] = level[day + 1] + a step of a random walk, whose speed the polls choose
+        share[day] = expit(level[day]) × the share of people who name someone at the time
+
     Args:
         source: Anything that `read_polls` takes.
         candidates: Two or more candidates, parties or answers, as the file names them.

@@ -63,7 +63,10 @@ def night(forecasts: Sequence[Forecast]) -> Night:
     """Join forecasts of the same day through the national and state errors that they share.
 
     Each office keeps its own forecast: one office's polls do not move another's. A what-if on
-    any office's races moves them all.
+    any office's races moves them all. The shocks are standard normals that the offices have in
+    common, and for each office's log shares,
+
+        draw = posterior mean + cov(log shares, shocks) @ shocks + an independent remainder
 
     Args:
         forecasts: Forecasts of two or more elections on one day, made as of one day.

@@ -96,6 +96,10 @@ def learn(
 ) -> Parameters:
     """Parameters by marginal likelihood, under weak priors around `start`.
 
+        θ = argmax of log p(θ) + Σ log p(an election's polls and results | θ)
+
+    `hustings.evaluate.calibration` gives the steps, and each election's weight in the sum.
+
     Args:
         history: The past elections to learn from.
         name: The name of the result.
