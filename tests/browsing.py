@@ -22,7 +22,8 @@ def numbers(text):
 
 
 def texts(tab, selector):
-    return tab.locator(selector).all_text_contents()
+    found = "(css) => [...document.querySelectorAll(css)].map((node) => node.textContent)"
+    return tab.evaluate(found, selector)
 
 
 def press(tab, selector):

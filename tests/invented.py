@@ -104,8 +104,8 @@ def third_contender():
     return with_polls(own_election(races, parties=parties), ["north", "south"])
 
 
-def parliament(**counting):
-    shares = {"red": 34, "blue": 30, "green": 14, "gold": 11, "teal": 5}
+def parliament(shares=(34, 30, 14, 11, 5), **counting):
+    shares = dict(zip(("red", "blue", "green", "gold", "teal"), shares, strict=True))
     parties = {key: {"name": key.title(), "last": share / 100} for key, share in shares.items()}
     coalitions = {"left": ["red", "green"], "right": ["blue", "gold", "teal"]}
     return crowded(shares, parties=parties, counting=counting, coalitions=coalitions)
@@ -194,6 +194,9 @@ MAKERS = {
     ),
     "parliament": lambda: parliament(
         rule="proportional", seats=120, method="dhondt", threshold=0.05
+    ),
+    "thresholds": lambda: parliament(
+        (42, 30, 7.5, 7.5, 3.2), rule="proportional", seats=120, method="dhondt", threshold=0.05
     ),
     "commons": commons,
     "unsettled": unsettled,

@@ -53,11 +53,14 @@ def test_a_docstring_gives_arguments_result_and_example(name, thing, owner):
     if isinstance(thing, property | cached_property | type) or not callable(thing):
         return
     signature = inspect.signature(thing)
-    described = re.findall(r"^    \**(\w+):", section(thing, "Args"), re.MULTILINE)
-    assert described == [each for each in signature.parameters if each != "self"]
-    assert section(thing, "Returns") or signature.return_annotation is None
-    # A class may show its methods in one example, which builds the object once.
-    holders = [thing, *(owner.__mro__ if owner else ())]
+    arguments = [each for each in signature.parameters if each != "self"]
+    # A class, or a module of like functions, may show them all in one example.
+    holders = [thing, *(owner.__mro__ if owner else [inspect.getmodule(thing)])]
+    if not owner and not section(thing, "Args") and section(holders[1], "Examples"):
+        assert all(f"`{each}`" in thing.__doc__ + holders[1].__doc__ for each in arguments)
+    else:
+        assert re.findall(r"^    \**(\w+):", section(thing, "Args"), re.MULTILINE) == arguments
+        assert section(thing, "Returns") or signature.return_annotation is None
     examples = "".join(section(holder, "Examples") for holder in holders)
     assert re.search(rf"(>>>|\.\.\.) .*\b{name.rpartition('.')[2]}\(", examples)
 

@@ -397,7 +397,7 @@ def test_sentences_name_the_right_side():
         "Since 19 October 2030, the chance of winning for Blue has fallen"
     )
     assert change.sentences[1].startswith("The one new poll took away")
-    assert change.sentences[-1].startswith("The new poll was New in R0")
+    assert change.sentences[-1].startswith("The new poll was by New (of R0, to ")
     assert change.race_sentences("R0")[1].endswith("toward Red.")
     assert every_kind("college").explain("S").sentences == (
         "S is settled for Red, whatever the polls say.",

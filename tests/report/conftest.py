@@ -37,17 +37,38 @@ def axe():
     return Path(needed(os.environ.get("HUSTINGS_AXE"), "HUSTINGS_AXE")).read_text("utf-8")
 
 
-@pytest.fixture(scope="module", params=os.environ.get("HUSTINGS_BROWSERS", "chromium").split())
-def browser(request):
-    path = needed(shutil.which(request.param), request.param)
+@pytest.fixture(scope="module")
+def browser():
+    path = needed(shutil.which("chromium"), "chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        if request.param.startswith("firefox"):
-            # This channel drives an unpatched Firefox, through WebDriver BiDi.
-            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
-        else:
-            yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    path = needed(shutil.which("firefox-esr"), "firefox-esr")
+    from firefox import launched
+
+    with launched(path, tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
+
+
+@pytest.fixture(params=[pytest.param(b, marks=pytest.mark.slow) for b in ("chromium", "firefox")])
+def visit_in_each(request, html_of, tmp_path):
+    """`visit`, and the same in Firefox, whose tab has only the calls in `firefox.Tab`."""
+    if request.param == "chromium":
+        return request.getfixturevalue("visit")
+    tab, file = request.getfixturevalue("firefox"), tmp_path / "index.html"
+
+    def visit(kind, address=""):
+        file.write_text(html_of(kind), encoding="utf-8")
+        tab.goto(file.as_uri() + address)
+        settle(tab)
+        return tab
+
+    return visit
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def serious_findings(tab, axe):
     return [
         (fault["id"], fault["nodes"][0]["html"], fault["nodes"][0]["failureSummary"])
         for fault in found
-        if fault["impact"] in ("serious", "critical")
+        if fault["impact"] in ("serious", "critical") or fault["id"] == "heading-order"
     ]
 
 
@@ -53,13 +53,19 @@ def test_fits_a_small_phone_and_a_desktop_with_no_word_split(visit, kind):
         ("third contender", "#given=east:ind,north:gold", 1280),
         ("two rounds", "", 375),
         ("primary", "", 1280),
-        ("commons", "#coalition=red,gold", 375),
+        ("commons", "#coalition=red,gold&given=national:blue,x:y", 375),
         ("average", "", 1280),
         ("night", "", 375),
     ],
 )
 def test_axe_finds_nothing_serious(visit, axe, kind, address, width):
     assert serious_findings(visit(kind, address, width=width), axe) == []
+
+
+def test_on_a_small_phone_a_name_has_its_own_line_above_its_figures(visit):
+    name = visit("three-way", width=320).locator("#result tbody th").first.bounding_box()
+    assert name["width"] > 250
+    assert name["height"] < 30
 
 
 def test_a_newsrooms_dark_style_is_applied_and_legible(visit, axe):
@@ -157,7 +163,7 @@ def test_it_reads_without_scripts(visit):
     assert tab.is_visible("#campaign svg")
     assert tab.locator(".controls:visible, .hint:visible, button:enabled:visible").count() == 0
     tab.click("#standings a:text-is('Florida')")
-    assert texts(tab, ".panel:visible h3") == ["Florida"]
+    assert tab.locator(".panel:visible h3").all_text_contents() == ["Florida"]
 
 
 def test_markup_in_names_stays_text(visit):

@@ -11,10 +11,11 @@ from invented import AS_OF, MAKERS, crowded, invented, own_election, ward, with_
 
 import hustings
 from hustings import InputError, wording
+from hustings.charts.content import verdict
 from hustings.forecasts import exports
 from hustings.language import AMERICAN, catalogue
 from hustings.polls import PollFile
-from hustings.report import assembly, page
+from hustings.report import assembly, page, sources
 
 POLLS = "pollster,end,n,Rivera,Okafor\nAcme,2030-10-20,600,48,44\nGazette,2030-10-21,,45,46\n"
 
@@ -344,5 +345,78 @@ def test_a_parliaments_change_names_the_other_parties_that_moved():
 
 def test_a_poll_of_the_only_race_is_not_placed_in_the_nation(html_of):
     said = text(html_of("three-way"), "#campaign")
-    assert "Acme, ended" in said
+    assert "by Acme (to 24 October 2030). It found Rivera +" in said
     assert "the nation" not in said
+
+
+@pytest.mark.slow
+def test_the_poll_that_mattered_most_says_which_round_it_was_of():
+    forecast = invented("two rounds")
+    change = forecast.change("2030-10-20")
+    polls = change.new_polls()
+    asked = forecast.polls.table.set_index("id")["round"]
+    assert polls["round"].tolist() == asked[polls["id"]].tolist() == [2, 1]
+    assert "by Acme (of a runoff, to 24 October 2030). It found" in " ".join(change.sentences)
+
+
+@pytest.mark.slow
+def test_a_sides_dots_are_as_many_as_its_printed_chance(html_of):
+    assert verdict.apportioned([0.8455, 0.008, 0.1465], 100, printed=[0, 2]) == [85, 0, 15]
+    for kind in ("college", "senate", "third contender", "council"):
+        html = html_of(kind)
+        dots = [dot.text for dot in lxml.html.fromstring(html).cssselect(".hundred title")]
+        for figure in (dots[0], dots[-1]):
+            assert figure.endswith(f" {dots.count(figure)}%")
+
+
+@pytest.mark.parametrize("kind", ["parliament", "thresholds", "commons"])
+def test_a_parliaments_seats_are_the_same_in_every_place(html_of, kind):
+    tree = lxml.html.fromstring(html_of(kind))
+    dots = [dot.text for dot in tree.cssselect("#seats circle title")]
+    table = {row[0].text: int(row[2].text) for row in tree.cssselect("#seats tbody tr")}
+    assert table == {name: dots.count(name) for name in table}
+    assert [int(side[1].text) for side in tree.cssselect(".side")] == [*table.values()][:4]
+    for row in tree.cssselect("#coalitions tbody tr"):
+        assert int(row[2].text) == sum(table[name] for name in row[0][0].text.split(" + "))
+
+
+def test_an_independent_is_not_called_a_party(html_of):
+    assert "Ivy O’Stone (independent)" in text(html_of("third contender"), "#detail")
+    assert "(Independents)" not in text(html_of("third contender"))
+
+
+def test_a_credit_has_no_remark_for_the_publisher():
+    files = hustings.datasets.catalogue().values()
+    said = {
+        sources.REMARK.sub("", each) for file in files for each in (file.publisher, file.licence)
+    }
+    assert {"VoteHub", "CC BY 4.0"} <= said
+    assert not re.search("copy|inferred|covered", " ".join(said))
+
+
+def test_an_average_offers_its_polls_and_credits_them():
+    html = page(invented("average"), style={"credits": ["Collected by The Courier"]})
+    polls = lxml.html.fromstring(html).cssselect("[download='polls.csv']")[0].get("href")
+    table = pd.read_csv(io.BytesIO(base64.b64decode(polls.partition(",")[2])))
+    assert table["Ada Rivera"].notna().sum() == 3
+    credits = text(html, ".credits")
+    assert all(name in credits for name in (*table["pollster"], "Collected by The Courier"))
+
+
+@pytest.mark.slow
+def test_a_what_if_is_described_in_the_newsrooms_words():
+    words = {
+        "format": {"decimal": ",", "clauses": "{items} et {last}"},
+        "given": {
+            "wins": "{name} gagne {races}",
+            "two_party_share": "{name} obtient {amount} {where}",
+            "in_race": "dans {race}",
+        },
+    }
+    forecast = invented("council").given({"north": "gold", "south": 0.525})
+    said = text(page(forecast, tables={}, style={"words": words}), "#scenario")
+    assert "Gold Party gagne north et Blue Party obtient 52,5% dans south." in said
+
+
+def test_a_close_three_way_trend_is_not_squeezed_against_zero(html_of):
+    assert "0%" not in text(html_of("three-way"), "#detail .plot b").split()

@@ -4,7 +4,7 @@ from browsing import link, numbers, press, settle, texts, tile
 from invented import invented
 from scipy import stats
 
-from hustings.charts.content import verdict
+from hustings.charts.content import parliament, verdict
 from hustings.charts.content.newsroom import Style
 from hustings.charts.content.standings import closest, races_of
 from hustings.charts.content.subject import Subject
@@ -15,9 +15,9 @@ SHOWN = """() => [...document.querySelectorAll("main *")].map((node) => [
     {...node.dataset}, node.title, node.ariaPressed, node.style.cssText, node.hidden])"""
 # The page's own figures, unrounded.
 SIMULATED = """async () => {
-    const found = simulate(await posterior, picksIn(readAddress()));
+    const found = await answerTo(picksIn(readAddress()));
     return {chance: found.chance, effective: found.effective, wins: found.races.map((r) => r.wins),
-        outcomes: [...outcomeChances(found.seats)], seats: found.seats.map((s) => spread(s).mean)};
+        outcomes: [...outcomeChances(found.seats)], seats: found.seats.map(meanOf)};
 }"""
 
 
@@ -49,8 +49,9 @@ def check_against_the_library(tab, before, winners):
     for outcome, chance in found["outcomes"] if answer.election.counting.control else ():
         label = outcome if isinstance(outcome, str) else sides[outcome]
         assert chance == pytest.approx(shown.outcome["win"][label], abs=error / 2)
-    rows = tab.locator("#standings tbody tr").evaluate_all(
-        "rows => rows.map((row) => [row.dataset.code, Number(row.dataset.margin)])"
+    rows = tab.evaluate(
+        """() => [...document.querySelectorAll("#standings tbody tr")].map(
+            ({dataset}) => [dataset.code, Number(dataset.margin)])"""
     )
     duels = [race for race in races_of(shown) if shown.is_duel(race.code)]
     margins = {race.code: race.margin for race in duels if race.fixed != "settled"}
@@ -75,9 +76,9 @@ def check_against_the_library(tab, before, winners):
         ("third contender", {"east": "ind", "north": "gold"}),
     ],
 )
-def test_any_picks_get_the_librarys_answer(visit, kind, winners):
+def test_any_picks_get_the_librarys_answer(visit_in_each, kind, winners):
     winners = winners() if callable(winners) else winners
-    check_against_the_library(visit(kind, link(winners)), invented(kind), winners)
+    check_against_the_library(visit_in_each(kind, link(winners)), invented(kind), winners)
 
 
 @pytest.mark.parametrize(
@@ -127,30 +128,68 @@ def test_the_script_follows_the_librarys_rules(visit):
         sorted(each[:2], reverse=True) + each[2:]
         for each in random.dirichlet([1, 1, 0.3], 200).tolist()
     ]
-    found = tab.evaluate("cases => cases.map((c) => [outlook(...c), hundred(c, true)])", cases)
-    assert found == [[verdict.outlook(*case), verdict.apportioned(case, 100)] for case in cases]
+    found = tab.evaluate(
+        "cases => cases.map((c) => [outlook(...c), apportioned(c, 100, [0, 1])])", cases
+    )
+    assert found == [
+        [verdict.outlook(*case), verdict.apportioned(case, 100, printed=[0, 1])] for case in cases
+    ]
 
 
-def test_the_address_holds_the_view_through_back_and_reload(visit):
-    tab = visit("college")
-    plain = tab.inner_text("h1"), texts(tab, ".figure")
+def test_the_address_holds_the_view_through_back_and_reload(visit_in_each):
+    tab = visit_in_each("college")
+    plain = texts(tab, "h1, .figure")
     for _ in range(2):
         press(tab, tile("college", "PA"))
     tab.select_option("#choose", "FL")
     press(tab, "nav a[href='#method']")
-    assert tab.evaluate("location.hash") == "#given=PA:rep&race=FL"
+    assert tab.evaluate("() => location.hash") == "#given=PA:rep&race=FL"
     view = "h1, .figure, #status, .panel.shown h3"
     before = texts(tab, view)
     tab.reload()
     settle(tab)
     assert texts(tab, view) == before
     assert "Florida" in before
-    tab.evaluate("history.go(-3)")
+    tab.evaluate("() => history.go(-3)")
     tab.wait_for_selector("body:not(.scenario)[aria-busy=false]")
-    assert (tab.inner_text("h1"), texts(tab, ".figure")) == plain
+    assert texts(tab, "h1, .figure") == plain
 
 
-def test_the_copy_button_copies_the_address_and_nonsense_in_one_is_passed_over(visit):
+def test_a_race_link_opens_that_race(visit_in_each):
+    tab = visit_in_each("college", "#race=ne-2")
+    assert texts(tab, ".panel.shown h3, #choose :checked") == ["Nebraska 2nd district"] * 2
+    assert tab.evaluate(
+        "() => Math.abs(document.querySelector('#detail').getBoundingClientRect().top) < 5"
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "address", "named"),
+    [
+        ("senate", "#given=NE:ind,PA:dem", "NE:ind."),
+        ("college", "#race=nowhere", "nowhere."),
+        ("parliament", "#given=red:misses&coalition=red,pink", "red:misses, pink."),
+        ("three-way", "#given=PA:rep", "PA:rep."),
+    ],
+)
+def test_what_a_link_asks_for_in_vain_is_named(visit, kind, address, named):
+    tab = visit(kind, address)
+    assert tab.inner_text("#unread").endswith(f"left out: {named}")
+    assert 0 <= tab.locator("#unread").bounding_box()["y"] < 100
+    tab.evaluate("location.hash = ''")
+    tab.wait_for_selector("#unread", state="hidden")
+
+
+def test_on_a_small_phone_the_tray_shows_several_picks_whole(visit):
+    tab = visit("college", link({"WI": "rep", "MI": "rep", "PA": "rep"}), width=320)
+    frame = tab.locator("#picks").bounding_box()
+    for box in (chip.bounding_box() for chip in tab.locator("#picks li").all()):
+        assert box["x"] + box["width"] <= 320
+        assert box["y"] + box["height"] <= frame["y"] + frame["height"]
+    assert tab.locator("#tray").bounding_box()["height"] < 170
+
+
+def test_the_copy_button_copies_the_address_as_it_is(visit):
     tab = visit("college", "#given=pa:REP,ZZ:dem,FL,%E0:x&race=nowhere&section=")
     assert texts(tab, "#picks a") == ["Pennsylvania: Trump"]
     tab.evaluate("() => { navigator.clipboard.writeText = async (text) => (window.got = text); }")
@@ -190,16 +229,20 @@ def test_a_tile_and_a_pick_lead_to_the_races_polls(visit):
     tab = visit("college", link({"FL": "dem"}))
     tab.check("#looks")
     press(tab, tile("college", "PA"))
-    assert texts(tab, ".panel:visible h3") == ["Pennsylvania"]
+    assert texts(tab, ".panel.shown h3") == ["Pennsylvania"]
     press(tab, "#picks a")
     assert tab.evaluate("location.hash") == "#given=FL:dem&race=FL"
 
 
 def test_a_third_contender_takes_a_turn_and_a_row_of_the_key(visit):
     tab = visit("third contender", link({"east": "gold"}))
-    assert texts(tab, ".key tbody tr:visible th") == ["Blue Party", "Gold Party"]
+    assert texts(tab, ".key tbody tr:not([hidden]) th") == ["Blue Party", "Gold Party"]
     press(tab, tile("third contender", "east"))
-    assert texts(tab, ".key tbody tr:visible th") == ["Blue Party", "Independents", "Gold Party"]
+    assert texts(tab, ".key tbody tr:not([hidden]) th") == [
+        "Blue Party",
+        "Independents",
+        "Gold Party",
+    ]
 
 
 def test_a_settled_race_cannot_be_given_away(visit):
@@ -232,13 +275,70 @@ def test_the_coalition_builder_gives_the_librarys_answer(visit):
     for party in ("red", "green"):
         press(tab, f".members [data-party={party}]")
     assert tab.evaluate("location.hash") == "#coalition=red,green"
-    row = forecast.coalition("red+green")
-    expected = [100 * row["majority"], row["seats"], 80, row["q10"], row["q90"]]
+    row, whole = forecast.coalition("red+green"), verdict.whole_seats(subject(forecast))
+    expected = [100 * row["majority"], whole["red"] + whole["green"], 80, row["q10"], row["q90"]]
     assert numbers(tab.inner_text("#together")) == pytest.approx(expected, abs=0.501)
-    tab.select_option("#builder select[data-party=teal]", "misses")
-    tab.reload()
-    settle(tab)
-    supposed = forecast.given({"teal": "misses"}).coalition("red+green")
-    assert numbers(tab.inner_text("#together"))[0] == pytest.approx(
-        100 * supposed["majority"], abs=3
+
+
+def check_a_parliament(tab, before, picks):
+    answer = before.given(picks)
+    shown, chance = subject(answer), answer.scenario.chance
+    found = tab.evaluate(
+        """async () => {
+            const {chance, effective} = await answerTo(picksIn(readAddress()));
+            return {chance, effective};
+        }"""
     )
+    error = 4 / np.sqrt(found["effective"])
+    assert found["effective"] > 900
+    earlier = before.scenario.chance if before.scenario else 1
+    assert found["chance"] == pytest.approx(chance / earlier, rel=0.15)
+    slack = 1 + answer.joint.seats.std(axis=0).max() * error
+    names, cells = texts(tab, "#seats tbody th"), texts(tab, "#seats td.number")
+    table = dict(zip(names, np.reshape(cells, (len(names), -1)), strict=True))
+    for party in parliament.seat_holders(subject(before)):
+        row, own = shown.outcome.loc[party], [*map(numbers, table[shown.name(party)])]
+        mean, low, high, largest = own[0][0], own[1][0], own[1][-1], own[2][0]
+        assert [mean, low, high] == pytest.approx([*row[["seats", "q10", "q90"]]], abs=slack + 1)
+        assert largest == pytest.approx(100 * row["largest"], abs=1 + 50 * error)
+        assert texts(tab, "#seats circle title").count(shown.name(party)) == mean
+    (together,) = texts(tab, "#together")
+    majority = 100 * answer.coalition("red+green")["majority"]
+    assert numbers(together)[0] == pytest.approx(majority, abs=1 + 50 * error)
+    assert f"{numbers(together)[0]:.0f}%" in " ".join(texts(tab, "#coalitions td.number"))
+    assert shown.name(shown.outcome["largest"].idxmax()) in texts(tab, "h1")[0]
+    return chance
+
+
+@pytest.mark.parametrize(
+    ("kind", "picks", "at_most"),
+    [
+        ("parliament", {"teal": "misses"}, 1),
+        ("thresholds", {"green": "misses", "gold": "misses", "teal": "clears"}, 1e-3),
+        ("thresholds", {"national": "blue", "green": "misses", "gold": "misses"}, 1e-3),
+        ("commons", {"national": "blue"}, 0.5),
+    ],
+)
+def test_a_parliaments_picks_get_the_librarys_answer(visit_in_each, kind, picks, at_most):
+    tab = visit_in_each(kind, link(picks) + "&coalition=red,green")
+    assert check_a_parliament(tab, invented(kind), picks) < at_most
+
+
+def test_a_parliaments_picks_add_to_its_own_what_if(visit):
+    before, picks = invented("thresholds").given({"green": "misses"}), {"gold": "misses"}
+    tab = visit(None, link(picks) + "&coalition=red,green", html=page(before))
+    check_a_parliament(tab, before, picks)
+
+
+def test_a_parliaments_menus_are_labelled_and_clearing_them_restores_the_page(visit):
+    tab = visit("parliament")
+    before = tab.evaluate(SHOWN)
+    assert texts(tab, "#suppose label span") == ["Most votes", "Teal"]
+    for label, way in (("Most votes", "blue"), ("Teal", "misses")):
+        tab.locator("#suppose label", has_text=label).locator("select").select_option(way)
+        settle(tab)
+    assert tab.evaluate("location.hash") == "#given=national:blue,teal:misses"
+    assert texts(tab, "#picks span") == ["Teal: Misses the threshold", "Most votes: Blue"]
+    press(tab, "#clear")
+    assert tab.evaluate(SHOWN) == before
+    assert texts(tab, "#suppose :checked") == ["As forecast"] * 2

@@ -1,4 +1,11 @@
-"""Altair charts of a polling average. Each takes `style`, a newsroom's style file."""
+"""Altair charts of a polling `average`. `style` is as for `report.page`.
+
+Examples:
+    >>> import hustings, pandas as pd
+    >>> rows = {"firm": ["A", "B"], "end": ["2024-10-01", "2024-10-20"], "Yes": 52, "No": 42}
+    >>> found = hustings.average(pd.DataFrame(rows), ["Yes", "No"])
+    >>> charts = average_trend(found), average_shares(found), average_tilts(found)
+"""
 
 import altair as alt
 
@@ -12,58 +19,19 @@ from hustings.forecasts.average import Average
 
 
 def average_trend(average: Average, *, style: StyleSource = None) -> alt.LayerChart:
-    """Each candidate's polls, average and 95% band.
-
-    Args:
-        average: From `hustings.average`.
-        style: A newsroom's colours, fonts and words, as for `report.page`.
-
-    Returns:
-        The Altair chart.
-
-    Examples:
-        >>> import hustings, pandas as pd
-        >>> rows = {"firm": ["A", "B"], "end": ["2024-10-01", "2024-10-20"], "Yes": 52, "No": 42}
-        >>> chart = average_trend(hustings.average(pd.DataFrame(rows), ["Yes", "No"]))
-    """
+    """Each candidate's polls, average and 95% band."""
     voice = averages.voice_of(average, load_style(style))
     return _drawn(voice, averages.average_trend(average, voice))
 
 
 def average_shares(average: Average, *, style: StyleSource = None) -> alt.LayerChart:
-    """Each candidate's latest average, with its 95% band.
-
-    Args:
-        average: From `hustings.average`.
-        style: A newsroom's colours, fonts and words, as for `report.page`.
-
-    Returns:
-        The Altair chart.
-
-    Examples:
-        >>> import hustings, pandas as pd
-        >>> rows = {"firm": ["A", "B"], "end": ["2024-10-01", "2024-10-20"], "Yes": 52, "No": 42}
-        >>> chart = average_shares(hustings.average(pd.DataFrame(rows), ["Yes", "No"]))
-    """
+    """Each candidate's latest average, with its 95% band."""
     voice = averages.voice_of(average, load_style(style))
     return _drawn(voice, averages.average_shares(average, voice))
 
 
 def average_tilts(average: Average, *, style: StyleSource = None) -> alt.LayerChart:
-    """The tilts of the busiest pollsters between the two leaders, with 95% ranges.
-
-    Args:
-        average: From `hustings.average`.
-        style: A newsroom's colours, fonts and words, as for `report.page`.
-
-    Returns:
-        The Altair chart.
-
-    Examples:
-        >>> import hustings, pandas as pd
-        >>> rows = {"firm": ["A", "B"], "end": ["2024-10-01", "2024-10-20"], "Yes": 52, "No": 42}
-        >>> chart = average_tilts(hustings.average(pd.DataFrame(rows), ["Yes", "No"]))
-    """
+    """The tilts of the busiest pollsters between the two leaders, with 95% ranges."""
     voice = averages.voice_of(average, load_style(style))
     return _drawn(voice, averages.average_tilts(average, voice, SHOWN_POLLSTERS))
 

@@ -82,10 +82,6 @@ def listed(items: Sequence[str], *, most: int = 10, last: str = " and ") -> str:
     return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def points(margin: float) -> str:
-    return f"{margin * 100:.1f} points"
-
-
 def odds(probability: float) -> str:
     """A chance that stays readable when it is tiny.
 
@@ -123,14 +119,11 @@ def the(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def name_poll(election: Election, poll: Mapping[Hashable, Any], say: Words = PLAIN) -> str:
-    """A poll with the shares of its `party` and `rival`, which are under `first` and `second`."""
+    """Who took a row of `explain.listing`, of what, and when."""
     race = poll["race"]
-    shares = [
-        f"{election.label(race, poll[side])} {poll[key] * 100:.0f}"
-        for side, key in (("party", "first"), ("rival", "second"))
-        if pd.notna(poll[key])
-    ]
-    where = say("story.nation") if race == NATION else election.race_name(race)
-    key = "story.only_poll" if race == ONLY_RACE else "story.poll"
-    figures = f" ({', '.join(shares)})" if shares else ""
-    return say(key, pollster=poll["pollster"], race=where, day=say.day(poll["end"])) + figures
+    if election.counting.rule == "two-round":
+        where = say(f"story.round{poll['round']}")
+    else:
+        where = say("story.nation") if race == NATION else election.race_name(race)
+    key = "story.only_poll" if race == ONLY_RACE and "round" not in poll else "story.poll"
+    return say(key, pollster=poll["pollster"], race=where, day=say.day(poll["end"]))

@@ -45,8 +45,12 @@ class Words:
     def number(self, value: float, decimals: int = 0, *, signed: bool = False) -> str:
         digits = f"{abs(value):,.{decimals}f}"
         sign = "" if not round(value, decimals) else "−" if value < 0 else "+" * signed
+        return sign + self.marked(digits)
+
+    def marked(self, digits: str) -> str:
+        """A number as Python writes it, with the catalogue's marks."""
         marks = {",": self.patterns["format.thousands"], ".": self.patterns["format.decimal"]}
-        return sign + digits.translate(str.maketrans(marks))
+        return digits.translate(str.maketrans(marks))
 
     def percent(self, share: float, decimals: int = 0) -> str:
         return self("format.percent", number=self.number(100 * share, decimals))

@@ -32,8 +32,9 @@ def page(
       margin. Races in 8 or more US states get a tile map, with up to 11 further races below it.
       With `control = false`, expected seats replace the chance of winning.
     - A parliament has a hemicycle, in which a `bloc` of "left" or "right" sits on that side, with
-      thresholds, coalitions and districts. Its coalition builder keeps the draws that fit a
-      supposed threshold, and gives no answer from under 50.
+      thresholds, coalitions and districts. Readers can suppose who has the most votes, and how
+      the five parties most in doubt fare at the threshold. The page carries counted draws for
+      every combination of those, worth about 1,000 independent ones or more.
 
     A race between two shows the plain average of its polls, in which a poll's weight falls by e in
     14 days. The history covers 120 days, counted from the newest poll if that is over four weeks
@@ -47,7 +48,7 @@ def page(
     `colour` takes the next of a palette that is safe for colour-blind readers, though keys such as
     `rep` and `green` get the colour that readers expect.
 
-    Readers' picks are drawn by importance sampling, guided by expectation propagation, and the
+    Readers' picks of races are drawn by importance sampling, guided by expectation propagation, and the
     other races follow by regression. The history, trends and polls do not follow them. The page of
     a what-if is marked as one.
 
@@ -56,7 +57,8 @@ def page(
 
     Args:
         result: A forecast, a polling average or an election night.
-        tables: CSV texts to offer for download, by file name. By default those of `--out`.
+        tables: CSV texts to offer for download, by file name. By default those of `--out`,
+            with an average's polls.
         style: A newsroom's name, colours, fonts and words: a TOML file, or its keys as a mapping.
 
     Returns:
@@ -73,9 +75,12 @@ def page(
         return _of_forecast(subject, exports.tables(result) if tables is None else tables)
     if isinstance(result, Night):
         template, (voice, context) = "night.html", night_page.contents(result, look)
+        usual, private = result.tables(), []
     else:
         template, (voice, context) = "average.html", average_page.contents(result, look)
-    files = sources.downloads(voice.say, result.tables() if tables is None else tables)
+        usual = result.tables() | average_page.poll_tables(result)
+        private = sources.poll_sources(result.polls)
+    files = sources.downloads(voice.say, usual if tables is None else tables, private)
     return _fitted(lambda files: render(template, voice, context | {"downloads": files}), files)
 
 

@@ -6,10 +6,18 @@ from hustings.charts.content.subject import Voice
 from hustings.charts.content.verdict import MOST_SIDES
 from hustings.forecasts import caveats
 from hustings.forecasts.average import Average
+from hustings.output import csv_text
 from hustings.report import sources
 from hustings.report.rendering import Context
 
 NEWEST = 40
+
+
+def poll_tables(average: Average) -> dict[str, str]:
+    """Offered by the page alone: `--out` may be the folder that holds the user's own polls.csv."""
+    polls = average.polls
+    named = polls.table.rename(columns=dict(zip(polls.parties, average.candidates, strict=True)))
+    return {"polls.csv": csv_text(named), "ledger.csv": csv_text(polls.ledger)}
 
 
 def contents(average: Average, style: Style) -> tuple[Voice, Context]:
@@ -30,6 +38,7 @@ def contents(average: Average, style: Style) -> tuple[Voice, Context]:
     )
     is_stale = caveats.staleness(newest, day, day)
     latest = table[::-1].head(NEWEST).assign(race=None).to_dict("records")
+    pollsters = list(table["pollster"].value_counts().index)
     has_pollsters = len(average.house_effects) > 1
     return voice, {
         "title": averages.title(voice)
@@ -50,6 +59,6 @@ def contents(average: Average, style: Style) -> tuple[Voice, Context]:
         "tilts": averages.average_tilts(average, voice, polls.SHOWN_POLLSTERS)
         if has_pollsters
         else None,
-        "credits": [],
+        "credits": [say("credit.pollsters", names=say.listed(pollsters))] * bool(pollsters),
         **sources.account(voice, average.polls, len(table)),
     }

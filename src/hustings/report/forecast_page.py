@@ -19,13 +19,15 @@ from hustings.charts.content.verdict import verdict, win_chances
 from hustings.elections import NATION
 from hustings.forecasts.explain import story
 from hustings.forecasts.sentences import main_race
-from hustings.report import notes, panels, script_data, sources
+from hustings.forecasts.what_if.conditions import describe
+from hustings.report import notes, panels, parliament_data, script_data, sources
 from hustings.report.rendering import Context
 
+PICKING = ["unpack.js", "repaint.js", "picks.js"]
 SCRIPTS = {
     "race": [],
-    "chamber": ["unpack.js", "truncation.js", "simulation.js", "repaint.js", "picks.js"],
-    "parliament": ["unpack.js", "coalitions.js"],
+    "chamber": [*PICKING, "truncation.js", "simulation.js", "chamber.js"],
+    "parliament": [*PICKING, "parliament.js"],
 }
 # Up to this many races, tiles have room for names and a table is not folded.
 FEW_RACES = 40
@@ -35,13 +37,15 @@ SHOWN_TIPPERS = 4
 def contents(subject: Subject) -> Context:
     forecast, plain, say = subject.forecast, subject.plain, subject.say
     said, scenario = verdict(subject), forecast.scenario
-    suppose = [say("top.suppose", text=scenario.description)] if scenario else []
+    supposed = describe(subject.election, forecast.conditions, say)
+    suppose = [say("top.suppose", text=supposed)] if scenario else []
     has_dots = subject.election.counting.control and subject.layout != "parliament"
     has_pollsters = len(plain.forecast.house_effects) > 1
     context: Context = {
         "forecast": forecast,
         "election": subject.election,
         "scenario": scenario,
+        "supposed": supposed,
         "title": say("top.what_if_title" if scenario else "top.title", title=subject.title),
         "summary": " ".join([*suppose, f"{said.headline}.", said.standfirst]),
         "verdict": said,
@@ -51,7 +55,7 @@ def contents(subject: Subject) -> Context:
         "notes": notes.worth_knowing(subject),
         "has_fundamentals": notes.has_fundamentals(subject.election),
         "tilts": polls.forecast_tilts(plain, polls.SHOWN_POLLSTERS) if has_pollsters else None,
-        "credits": sources.credits(say, subject.election, forecast.polls),
+        "credits": sources.credits(subject, forecast.polls),
         **sources.account(subject, forecast.polls, forecast.polls_used),
         **panels.contents(subject),
         **_campaign(plain),
@@ -76,7 +80,7 @@ def _campaign(subject: Subject) -> Context:
         "history": history.win_history(subject, change),
         "weekly": max(history.WEEK // history.history_step(subject), 1),
         "causes": history.change_causes(subject, change),
-        "story": story.of_headline(change, subject.say),
+        "story": story.paragraphs(change, subject.say),
     }
 
 
@@ -129,17 +133,15 @@ def _parliament(subject: Subject) -> Context:
         parliament.threshold_risks(subject),
         parliament.coalition_chances(subject),
     )
-    members = parliament.seat_holders(subject)
     return {
         "seats": seats.seat_chart(subject),
         "seat_ranges": parliament.seat_ranges(subject),
         "shares": rankings.vote_shares(subject, main_race(election)),
         "thresholds": thresholds if thresholds.rows else None,
         "coalitions": coalitions if coalitions.rows else None,
-        "members": members,
-        "at_risk": parliament.at_risk(subject),
+        "members": parliament.seat_holders(subject),
         "districts": parliament.districts(subject) if election.counting.districts else [],
-        "data": script_data.of_parliament(subject, members, parliament.at_risk(subject)),
+        "data": parliament_data.contents(subject),
     }
 
 

@@ -13,7 +13,7 @@ def contents(night: Night, style: Style) -> tuple[Voice, Context]:
     voice, say = subjects[0], subjects[0].say
     combinations = nights.combinations(night, subjects)
     headline, standfirst = nights.verdict(night, subjects)
-    credits = (sources.credits(say, each.election, each.forecast.polls) for each in subjects)
+    credits = (sources.credits(each, each.forecast.polls) for each in subjects)
     return voice, {
         "title": say("night.title", day=say.day(voice.election.date)),
         "summary": f"{headline}. {standfirst}",

@@ -46,10 +46,8 @@ def worth_knowing(subject: Subject) -> list[str]:
             found.append(say("note.unpolled_runoff", chance=say.chance(unpolled)))
     if (kind := kind_of(election)) and forecast.parameters.name in vintage_names():
         family = forecast.parameters.name.partition("-")[0]
-        found.append(
-            say(f"note.scales_{family if family in ('primary', 'national') else 'general'}")
-        )
-        found += [say("note.scales_borrowed")] * (kind != family)
+        scales = say(f"note.scales_{family if family in ('primary', 'national') else 'general'}")
+        found.append(scales if kind == family else say("note.scales_borrowed", scales=scales))
     # A note that quotes a key of the file is for whoever edits it.
     return [*found, *(note for note in election.notes if "`" not in note)]
 

@@ -13,14 +13,16 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from hustings.charts.content.shapes import Series, Timeline
+from hustings.charts.content.standings import STEPS
 from hustings.charts.content.subject import Voice
+from hustings.forecasts.what_if.scenario import UNTESTED
 
 Context = dict[str, Any]
 FOLDER = Path(__file__).parent
 # Paths are in whole thousandths of the plot, which is finer than a screen and short to write.
 GRID = 1000
 # The groups of the catalogue that the scripts use.
-SCRIPTED = ("format.", "verdict.", "live.", "race.", "chart.figure")
+SCRIPTED = ("format.", "verdict.", "live.", "race.", "chart.figure", "seats.expected_about")
 GENERIC_FONTS = ("serif", "sans-serif", "monospace", "system-ui")
 
 
@@ -34,7 +36,7 @@ def render(template: str, voice: Voice, context: Context, scripts: Iterable[str]
         "version": version("hustings"),
         "styles": _assets("page.css", "charts.css"),
         "script": _assets("words.js", "address.js", "browse.js", *scripts, "start.js"),
-        "data": context.get("data", {}) | {"words": words},
+        "data": context.get("data", {}) | {"words": words, "steps": STEPS, "untested": UNTESTED},
     }
     return _environment().get_template(template).render(context | shared)
 

@@ -1,4 +1,4 @@
-"""What the page's scripts are given: the posterior itself, or a parliament's drawn seats."""
+"""What the scripts of a page of several races are given: the posterior itself."""
 
 import base64
 import zlib
@@ -10,14 +10,14 @@ from scipy import linalg
 
 from hustings.charts.content import seats, verdict
 from hustings.charts.content.shapes import Axis, Histogram
-from hustings.charts.content.standings import STEPS, standings, wing
+from hustings.charts.content.standings import standings, wing
 from hustings.charts.content.subject import Subject
-from hustings.elections import house_size, seats_at_stake
+from hustings.elections import NATION, seats_at_stake
 from hustings.engine import Mixture, one_thread
 from hustings.engine.arrays import Floats
 from hustings.forecasts.draws import handicaps
 from hustings.forecasts.sentences import WORTH_NAMING
-from hustings.forecasts.what_if.scenario import UNTESTED, supposed
+from hustings.forecasts.what_if.scenario import supposed
 from hustings.report.rendering import Context
 
 # Factors are kept to this part of each row's length, which leaves a variance good to 0.1%.
@@ -26,7 +26,6 @@ PRECISION = 1 / 2000
 LEFT_OVER = 0.003
 # Added to variances, so that a value that is given exactly leaves a matrix that can be factored.
 JITTER = 1e-10
-MOST_DRAWS = 20_000
 
 
 def of_chamber(subject: Subject, axis: Axis, spread: Histogram) -> Context:
@@ -60,24 +59,10 @@ def of_chamber(subject: Subject, axis: Axis, spread: Histogram) -> Context:
         ],
         "blanks": verdict.blanks(subject),
         "seatDecimals": verdict.seat_decimals(subject),
-        "steps": STEPS,
         "margins": [axis.start, axis.end],
         "seats": [float(spread.axis.start), float(spread.axis.end)],
         "worthNaming": WORTH_NAMING,
-        "untested": UNTESTED,
         "posterior": _posterior(subject),
-    }
-
-
-def of_parliament(subject: Subject, members: list[str], at_risk: list[str]) -> Context:
-    election, joint = subject.election, subject.forecast.joint
-    rows = np.random.default_rng(subject.forecast.seed).permutation(len(joint))[:MOST_DRAWS]
-    place = election.seated.index
-    return {
-        "seats": {party: _packed(joint.seats[rows, place(party)]) for party in members},
-        "clears": {party: _packed(joint.counted.clears[rows, place(party)]) for party in at_risk},
-        "house": _packed(house_size(election, joint.seats)[rows]),
-        "unit": subject.unit,
     }
 
 
@@ -116,6 +101,8 @@ def _races(subject: Subject) -> list[Context]:
                 "candidates": candidates,
                 "parts": [[part, geometry.weights[place, part]] for part in parts],
                 "winner": keys.index(race.favourite) if race.fixed else None,
+                "isOpen": not race.fixed and race.code != NATION,
+                "hasPanel": True,
                 "settled": race.fixed == "settled",
                 "margin": round(race.margin, 5),
             }
@@ -178,10 +165,10 @@ def _extra(covariance: Floats, shared: Floats) -> Floats:
 def _matrix(factors: Floats) -> Context:
     """Row by row, as whole multiples of each row's `step`."""
     steps = np.maximum(np.linalg.norm(factors, axis=1) * PRECISION, 1e-12).astype(np.float32)
-    return {"step": steps.tolist(), "entries": _packed(np.rint(factors / steps[:, None]))}
+    return {"step": steps.tolist(), "entries": packed(np.rint(factors / steps[:, None]))}
 
 
-def _packed(whole_numbers: NDArray[Any]) -> str:
+def packed(whole_numbers: NDArray[Any]) -> str:
     """As 16 bits each, with all the low bytes before the high ones, which then compress well."""
     planes = whole_numbers.astype("<i2").ravel().view(np.uint8).reshape(-1, 2).T
     # There are no repeats to find, only runs, and not searching is many times quicker.

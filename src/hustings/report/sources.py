@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
@@ -10,7 +11,6 @@ from urllib.parse import urlsplit
 
 from hustings import datasets
 from hustings.charts.content.subject import Voice
-from hustings.elections import Election
 from hustings.language import Words
 from hustings.polls import Polls
 from hustings.polls.collection import LEFT_OUT
@@ -20,6 +20,8 @@ from hustings.us.public_sets import DSLABS
 # Larger tables are zipped.
 LARGEST_PLAIN = 100_000
 SHOWN_LEFT_OUT = 40
+# What the catalogue adds to a publisher or a licence is for those who check it, not for readers.
+REMARK = re.compile(r"( \(|, from a | for its own).*")
 
 
 class Download(NamedTuple):
@@ -42,16 +44,22 @@ def without_addresses(text: str, sources: Sequence[str]) -> str:
     return text
 
 
-def credits(say: Words, election: Election, polls: Polls) -> list[str]:
+def credits(voice: Voice, polls: Polls) -> list[str]:
     """The publishers of the public polls that were read, and the election's own credits."""
-    publishers = {DSLABS: "FiveThirtyEight, by way of the dslabs package"}
-    for name, file in datasets.catalogue().items():
-        licence = "" if file.licence == "unstated" else f", {file.licence}"
-        publishers[PurePosixPath(name).name] = file.publisher + licence
+    say, election = voice.say, voice.election
     # A user's own file may share a public file's name, but not for an election of their own.
-    public = poll_sources(polls) if election.dataset else []
-    named = dict.fromkeys(publishers[source] for source in public if source in publishers)
-    return [*(say("credit.polls", name=publisher) for publisher in named), *election.credits]
+    is_credited = any(credit.startswith("Polls:") for credit in election.credits)
+    public = poll_sources(polls) if election.dataset and not is_credited else []
+    licences = {"FiveThirtyEight, by way of the dslabs package": ""} if DSLABS in public else {}
+    for name, file in datasets.catalogue().items():
+        if PurePosixPath(name).name in public:
+            publisher, licence = (REMARK.sub("", text) for text in (file.publisher, file.licence))
+            licences[publisher] = licences.get(publisher) or licence * (licence != "unstated")
+    named = [
+        say("credit.licensed", name=name, licence=licence) if licence else name
+        for name, licence in licences.items()
+    ]
+    return [say("credit.polls", name="; ".join(named))] * bool(named) + [*election.credits]
 
 
 def account(voice: Voice, polls: Polls, used: int) -> Context:

@@ -13,6 +13,7 @@ from hustings.elections.countries import place_names
 from hustings.elections.schema import Party
 from hustings.engine.arrays import Ints
 from hustings.forecasts.average import Average
+from hustings.us import customs
 
 MOST_POINTS, MOST_DAYS = 150, 730
 
@@ -25,7 +26,7 @@ def voice_of(average: Average, style: Style) -> Voice:
         name=average.race,
         title=race,
         date=average.as_of,
-        country="USA" if average.race in place_names().values() else None,
+        country=customs.COUNTRY if average.race in place_names().values() else None,
         parties={key: Party(name=name) for key, name in parties.items()},
     )
     by_name = {key: style.colours.parties.get(name) for key, name in parties.items()}

@@ -11,6 +11,7 @@ from hustings import language
 from hustings.elections import Election
 from hustings.elections.fields import Colour, Table, Text
 from hustings.errors import InputError
+from hustings.us import customs
 
 # Names of families and nothing else, since they are written into a style sheet.
 Families = Annotated[str, Field(pattern=r"^[\w .-]+(,[\w .-]+)*$", max_length=300)]
@@ -32,6 +33,7 @@ class Style(Table):
     """`docs/publishing.md` describes every key."""
 
     name: Text | None = None
+    credits: tuple[Text, ...] = ()
     language: Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] | None = None
     colours: Colours = Field(Colours(), validation_alias=AliasChoices("colours", "colors"))
     fonts: Fonts = Fonts()
@@ -52,13 +54,14 @@ def load_style(source: StyleSource) -> Style:
     except ValidationError as error:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))
-        raise InputError(f"{where}: {key}: {fault['msg']}. See the manual's page.md.") from None
+        raise InputError(
+            f"{where}: {key}: {fault['msg']}. See the manual's publishing.md."
+        ) from None
     except (OSError, ValueError, InputError) as error:
         raise InputError(f"{where}: {error}") from None
     return style
 
 
 def words_for(style: Style, election: Election) -> language.Words:
-    is_american = election.country == "USA" or (election.office != "other" and not election.country)
-    usual = language.AMERICAN if is_american else language.BRITISH
+    usual = language.AMERICAN if customs.is_american(election) else language.BRITISH
     return language.catalogue(style.language or usual, style.words)

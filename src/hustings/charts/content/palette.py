@@ -12,6 +12,7 @@ from hustings.charts.content.shapes import FULL, GREY, OUTLINE, TOSS_UP, Paint
 from hustings.elections import Election
 from hustings.elections.counting import NOBODY
 from hustings.engine.arrays import Floats
+from hustings.us import customs
 
 # The first six are Okabe and Ito's, or a little darker, and the rest are after Paul Tol's.
 SPARE = (
@@ -19,7 +20,8 @@ SPARE = (
     *("#8a8a1f", "#882255", "#44aa99", "#6b4a2b", "#ee6677", "#22335f", "#9b8fd9"),
 )
 # Keys that readers would expect in one colour.
-EXPECTED = {"blue": 0, "dem": 0, "red": 1, "rep": 1, "green": 2, "ind": 2, "gold": 4, "yellow": 4}
+EXPECTED = {"blue": 0, "red": 1, "green": 2, "gold": 4, "yellow": 4}
+EXPECTED |= {party: EXPECTED[colour] for party, colour in customs.PARTY_COLOURS.items()}
 NO_PARTY, TOSS_UP_FILL, DARK = "#a5a29a", "#e4e1da", "#1d1d1b"
 # The contrast that WCAG asks of text, with a little to spare for tinted rows.
 LEGIBLE = 4.6

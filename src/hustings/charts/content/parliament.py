@@ -1,16 +1,18 @@
 """A parliament's parties, thresholds, coalitions and districts, a row each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hustings.charts.content import axes
 from hustings.charts.content.seats import rule
 from hustings.charts.content.shapes import GREY, Paint, Ranking, Row
 from hustings.charts.content.standings import grade
 from hustings.charts.content.subject import Subject
-from hustings.charts.content.verdict import threshold_text
+from hustings.charts.content.verdict import threshold_text, whole_seats
 from hustings.errors import InputError
 from hustings.forecasts.sentences import WORTH_NAMING
 
@@ -34,7 +36,9 @@ class District:
 
 
 def seat_holders(subject: Subject) -> list[str]:
-    return [party for party in subject.ranked if subject.outcome["seats"][party] >= FEWEST_SEATS]
+    """Those with some seats on average, and those that a threshold may yet let in."""
+    seats, in_doubt = subject.outcome["seats"], at_risk(subject)
+    return [party for party in subject.ranked if seats[party] >= FEWEST_SEATS or party in in_doubt]
 
 
 def seat_ranges(subject: Subject) -> Ranking:
@@ -44,7 +48,7 @@ def seat_ranges(subject: Subject) -> Ranking:
     for party in parties:
         row, side = outcome.loc[party].to_dict(), subject.side(party)
         cells = [
-            *_seat_cells(subject, row["seats"], row["q10"], row["q90"]),
+            *_seat_cells(subject, [party], row["q10"], row["q90"]),
             *(say.chance(row[key]) for key in chances),
         ]
         rows.append(Row(side.text, side.hue, row["seats"], cells, (row["q10"], row["q90"])))
@@ -96,9 +100,13 @@ def threshold_risks(subject: Subject) -> Ranking:
     )
 
 
+def ranked_coalitions(subject: Subject) -> pd.DataFrame:
+    return subject.forecast.coalitions.sort_values("seats", ascending=False, kind="stable")
+
+
 def coalition_chances(subject: Subject) -> Ranking:
     election, say, rows = subject.election, subject.say, []
-    table = subject.forecast.coalitions.sort_values("seats", ascending=False, kind="stable")
+    table = ranked_coalitions(subject)
     for row in table.to_dict("records"):
         parties = election.coalitions[row["coalition"]]
         members = " + ".join(map(subject.name, parties))
@@ -107,7 +115,7 @@ def coalition_chances(subject: Subject) -> Ranking:
         name, detail = (members, "") if is_unnamed else (name[0].upper() + name[1:], members)
         largest = max(parties, key=lambda party: subject.outcome["seats"].get(party, 0))
         cells = [
-            *_seat_cells(subject, row["seats"], row["q10"], row["q90"]),
+            *_seat_cells(subject, parties, row["q10"], row["q90"]),
             say.chance(row["majority"]),
         ]
         hue = subject.palette.hue(largest)
@@ -153,10 +161,10 @@ def districts(subject: Subject) -> list[District]:
     return sorted(found, key=lambda district: -district.doubt)
 
 
-def _seat_cells(subject: Subject, mean: float, low: float, high: float) -> list[str]:
+def _seat_cells(subject: Subject, parties: Sequence[str], low: float, high: float) -> list[str]:
     say, ends = subject.say, {"low": int(low), "high": int(high)}
     span = say.number(low) if np.isclose(low, high) else say("format.short_span", **ends)
-    return [say.number(mean, int(mean < 0.95)), span]
+    return [say.number(sum(whole_seats(subject)[party] for party in parties)), span]
 
 
 def _parliament(subject: Subject) -> Subject:

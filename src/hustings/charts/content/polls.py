@@ -18,7 +18,7 @@ LEAST_WEIGHT = 0.0005
 
 def heaviest_polls(subject: Subject, code: str, polls: Sequence[Mapping[Any, Any]]) -> Ranking:
     """`polls` are rows of `Explanation.polls`."""
-    say, rows, has_rounds = subject.say, [], subject.election.counting.rule == "two-round"
+    say, rows = subject.say, []
     for poll in polls:
         race = poll["race"] if poll["race"] in subject.codes else None
         names = [subject.name(poll[side], race) for side in ("party", "rival")]
@@ -28,7 +28,7 @@ def heaviest_polls(subject: Subject, code: str, polls: Sequence[Mapping[Any, Any
             say.percent(weight, 1) if abs(weight) >= LEAST_WEIGHT else f"<{say.percent(1e-3, 1)}"
         )
         where = "" if poll["kind"] == "own" else subject.race_name(poll["race"])
-        where = say("name.runoff") if where and has_rounds else where
+        where = say("name.runoff") if poll.get("round") == 2 else where
         detail = ", ".join(filter(None, [where, facts(subject, poll, subject.forecast.as_of.year)]))
         rows.append(Row(poll["pollster"], GREY, weight, [*leads, share], detail=detail))
     weights = [row.value for row in rows]
@@ -71,11 +71,11 @@ def house_effects(voice: Voice, table: pd.DataFrame, sides: Sequence[Label], mos
         )
         for row in busiest.to_dict("records")
     ]
-    more = len(table) - len(busiest)
+    more, reach = len(table) - len(busiest), busiest[["q025", "q975"]].abs().to_numpy().max()
     return Ranking(
         title=say("polls.tilt_title"),
         about=say("polls.tilt_about", first=names[0], second=names[1]),
-        axis=axes.margins(say, busiest[["q025", "q975"]], sides, ticks=4),
+        axis=axes.margins(say, [-reach, reach], sides),
         headings=[say(f"heading.{key}") for key in ("pollster", "count", "tilt")],
         rows=rows,
         note=say("polls.more_pollsters", count=more) if more else "",

@@ -56,7 +56,8 @@ def vote_shares(subject: Subject, code: str) -> Ranking:
         share, low, high, win = (subject.figures[key][place, at] for key in _COLUMNS)
         polled = [] if averages is None else [averages[at]]
         cells = [say.percent(each, 1) if np.isfinite(each) else "–" for each in (*polled, share)]
-        places = int(round(100 * low) == round(100 * high))  # Never "1-1%".
+        # Never "1-1%" or "0-1%".
+        places = int(round(100 * low) in (0, round(100 * high)))
         ends = {"low": say.number(100 * low, places), "high": say.percent(high, places)}
         cells.append(say("format.short_span", **ends))
         cells += [say.chance(win)] * is_contest

@@ -19,8 +19,7 @@ from hustings.charts.content.shapes import (
 )
 from hustings.charts.content.standings import Standing, closest, races_of, standings, wing
 from hustings.charts.content.subject import Subject
-from hustings.charts.content.verdict import apportioned
-from hustings.elections import OTHER
+from hustings.charts.content.verdict import whole_seats
 from hustings.elections.counting import NOBODY
 
 MOST_DOTS = 1000
@@ -160,11 +159,17 @@ def _position(subject: Subject, race: Standing) -> float:
 
 
 def _expected_seats(subject: Subject) -> list[Piece]:
-    """Each party's mean seats. Blocs sit together, with their largest nearest the centre."""
-    election, means = subject.election, subject.outcome["seats"].dropna()
-    if extra := election.counting.held.get(NOBODY):
-        means[OTHER] = means.get(OTHER, 0) + extra
-    seats = dict(zip(means.index, apportioned(list(means), round(means.sum())), strict=True))
+    seats = whole_seats(subject)
+    return [
+        Piece(subject.name(party), Paint(subject.palette.hue(party), FULL), seats[party])
+        for party in seating(subject)
+        if seats[party]
+    ]
+
+
+def seating(subject: Subject) -> list[str]:
+    """A parliament from left to right. Blocs sit together, their largest nearest the centre."""
+    election, seats = subject.election, whole_seats(subject)
     blocs = {key: party.bloc or "" for key, party in election.parties.items()}
     unplaced = [bloc for bloc in dict.fromkeys(blocs.values()) if bloc not in ("", *BLOC_PLACES)]
     places = dict(zip(unplaced, np.linspace(-0.5, 0.5, len(unplaced)), strict=True)) | BLOC_PLACES
@@ -173,8 +178,4 @@ def _expected_seats(subject: Subject) -> list[Piece]:
         place = places.get(blocs.get(party, ""), 0)
         return place, seats[party] * (1 if place < 0 else -1)
 
-    return [
-        Piece(subject.name(party), Paint(subject.palette.hue(party), FULL), seats[party])
-        for party in sorted(seats, key=position)
-        if seats[party]
-    ]
+    return sorted(seats, key=position)

@@ -71,6 +71,8 @@ class Voice:
         if not candidate:
             return ""
         group = (candidate.affiliation or "").title() or self.election.parties[party].name
+        if group.casefold() in ("independent", "independents"):
+            group = self.say("name.independent")
         if group in (candidate.name, candidate.label):
             return candidate.name if candidate.name != candidate.label else ""
         return self.say("name.tagged", name=candidate.name, party=group)

@@ -138,7 +138,7 @@ def _of_shares(subject: Subject, code: str, days: Ints, path: Floats, past: int)
     parties = [party for party in subject.running(code) if party != OTHER][:MOST_LINES]
     if needs := election.counting.needs:
         parties = [election.sides[0]]
-    below, lines, ends, figures, seen = [], [], [], [], [np.array([needs or 0.0])]
+    below, lines, ends, figures, seen = [], [], [], [], [np.array([needs] if needs else [])]
     for party in parties:
         at, side = election.sides.index(party), subject.side(party, code)
         share, low, high = path[:, at].T

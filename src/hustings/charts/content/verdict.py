@@ -1,6 +1,6 @@
 """The headline, in words and as a hundred dots. The page's script says the same of a what-if."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,8 +89,8 @@ def deadlock_keys(subject: Subject) -> dict[str, str]:
 def seat_decimals(subject: Subject) -> int:
     """Among few seats a whole number hides the doubt, and in a Senate it can hide who leads."""
     election = subject.election
-    is_close = election.counting.control and subject.layout == "chamber"
-    return int(election.total_seats <= (100 if is_close else 19))
+    most = 100 if election.counting.control else 19
+    return int(subject.layout == "chamber" and election.total_seats <= most)
 
 
 def outlook(leader: float, trailer: float, nobody: float) -> str:
@@ -114,16 +114,32 @@ def times(say: Words, chance: float) -> str:
     return say(f"verdict.{key}", times=percent[:-1])
 
 
-def apportioned(amounts: Sequence[float], total: int) -> list[int]:
+def apportioned(
+    amounts: Sequence[float], total: int, *, printed: Collection[int] = ()
+) -> list[int]:
     """Whole numbers that add up to `total`, by largest remainders.
 
-    >>> apportioned([0.716, 0.007, 0.277], 100)
-    [71, 1, 28]
+    Those at the `printed` places stand beside their own rounded figures, and so give way last.
+
+    >>> chances = [0.716, 0.007, 0.277]
+    >>> apportioned(chances, 100), apportioned(chances, 100, printed=[0, 2])
+    ([71, 1, 28], [72, 0, 28])
     """
     exact = np.array(amounts) * total / sum(amounts)
-    whole = np.floor(exact).astype(int)
-    whole[np.argsort(whole - exact, kind="stable")[: total - whole.sum()]] += 1
+    whole = np.rint(exact).astype(int)
+    while step := np.sign(total - whole.sum()):
+        able = np.flatnonzero((exact > 0) & (whole + step >= 0))
+        whole[min(able, key=lambda at: (at in printed, step * (whole[at] - exact[at])))] += step
     return [int(count) for count in whole]
+
+
+@remembered
+def whole_seats(subject: Subject) -> dict[str, int]:
+    """A parliament's mean seats, rounded once, so that its charts and tables agree and add up."""
+    means = subject.outcome["seats"].dropna()
+    if extra := subject.election.counting.held.get(NOBODY):
+        means[OTHER] = means.get(OTHER, 0) + extra
+    return dict(zip(means.index, apportioned(list(means), round(means.sum())), strict=True))
 
 
 def dot_order(subject: Subject) -> list[str]:
@@ -146,7 +162,7 @@ def win_chances(subject: Subject) -> Pieces:
         )
     labels = dot_order(subject)
     chances = subject.outcome["win"][labels].to_numpy()
-    counts = apportioned(list(chances), 100)
+    counts = apportioned(list(chances), 100, printed=[*map(labels.index, shown(subject))])
     if max(counts) == 100 and not is_decided(subject):
         second, first = np.argsort(chances, kind="stable")[-2:]
         counts[first], counts[second] = 99, 1
@@ -174,7 +190,8 @@ def win_chances(subject: Subject) -> Pieces:
 
 def _side(subject: Subject, party: str) -> Side:
     say, row, race = subject.say, subject.outcome.loc[party].to_dict(), main_race(subject.election)
-    mean = say.number(row["seats"], seat_decimals(subject))
+    seats = whole_seats(subject)[party] if subject.layout == "parliament" else row["seats"]
+    mean = say.number(seats, seat_decimals(subject))
     span = say.span(say.number(row["q10"]), say.number(row["q90"]))
     if subject.layout == "parliament" or not subject.election.counting.control:
         figure, of = mean, say("verdict.expected_unit", unit=subject.unit)

@@ -13,6 +13,9 @@ def listing(forecast: Estimate, polls: Ints, party: Ints, rival: Ints) -> pd.Dat
     """Some polls with each one's `party` and `rival`, and their shares as `first` and `second`."""
     published, sides = forecast.posterior.sample.published, np.array(forecast.election.sides)
     table = forecast.polls.table[POLL_COLUMNS].take(polls).reset_index(drop=True)
+    if forecast.election.counting.rule == "two-round":
+        sample = forecast.posterior.sample
+        table["round"] = 1 + (sample.race[polls] > sample.ballots.nation)
     return table.assign(
         party=pd.array(sides[party], dtype="str"),
         rival=pd.array(sides[rival], dtype="str"),

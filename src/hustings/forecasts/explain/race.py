@@ -172,7 +172,7 @@ class Explanation:
             *said,
             *(() if own else ("It has no poll of its own.",)),
             *moves,
-            f"The heaviest poll is {name_poll(election, poll)}, with a weight of "
+            f"The heaviest poll is by {name_poll(election, poll)}, with a weight of "
             f"{poll['weight']:.1%}.",
         )
 

@@ -31,7 +31,12 @@ def opening(change: Causes, say: Words) -> str:
     )
 
 
-def of_headline(change: Causes, say: Words = PLAIN) -> tuple[str, ...]:
+def of_headline(change: Causes) -> tuple[str, ...]:
+    return tuple(sentence for paragraph in paragraphs(change, PLAIN) for sentence in paragraph)
+
+
+def paragraphs(change: Causes, say: Words) -> list[list[str]]:
+    """How the headline moved, why, the poll that did most, and what else moved."""
     is_chance = change.measure == "win"
     unit = say("change.points") if is_chance else say.phrase(change.after.election.counting.unit)
     scale = 1.0 if is_chance else 0.01
@@ -44,13 +49,13 @@ def of_headline(change: Causes, say: Words = PLAIN) -> tuple[str, ...]:
 
     parts = dict(zip(change.parts["part"], change.parts["change"] * scale, strict=True))
     polls = change.new_polls()
-    return (
-        opening(change, say),
-        *_causes(change, say, parts, effect),
-        *_largest_poll(change, say, polls.assign(change=polls["change"] * scale), effect),
-        *_movers(change, say),
-        *_party_movers(change, say),
+    told = (
+        [opening(change, say)],
+        _causes(change, say, parts, effect),
+        _largest_poll(change, say, polls.assign(change=polls["change"] * scale), effect),
+        [*_movers(change, say), *_party_movers(change, say)],
     )
+    return [paragraph for paragraph in told if paragraph]
 
 
 def of_race(change: Causes, row: "pd.Series[Any]", say: Words = PLAIN) -> tuple[str, ...]:
@@ -101,6 +106,7 @@ def _largest_poll(
         "story.largest_poll",
         count=len(polls),
         poll=name_poll(election, poll, say),
+        found=lead(election, _contrast(poll), poll["margin"], say),
         expected=lead(election, _contrast(poll), poll["expected"], say),
         effect=effect(poll["change"]),
     )

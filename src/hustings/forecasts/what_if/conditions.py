@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 from hustings.elections import NATION, Election
 from hustings.elections.fields import Table
 from hustings.elections.schema import ONLY_RACE
-from hustings.forecasts.sentences import contender, listed, main_race, points
+from hustings.forecasts.sentences import PLAIN, contender, main_race
+from hustings.language import Words
 
 MAX_MISS = 0.5
 
@@ -57,56 +58,58 @@ class Condition(Table):
         return self.model_dump(exclude=unused)
 
 
-def place(election: Election, race: str) -> str:
+def place(election: Election, race: str, say: Words = PLAIN) -> str:
     """A race's name within a sentence."""
     if election.counting.rule == "two-round":
-        return "the first round"
-    return "the national vote" if race in (NATION, ONLY_RACE) else election.race_name(race)
+        return say("given.first_round")
+    return say("given.nation") if race in (NATION, ONLY_RACE) else election.race_name(race)
 
 
-def describe(election: Election, conditions: Sequence[Condition]) -> str:
+def describe(election: Election, conditions: Sequence[Condition], say: Words = PLAIN) -> str:
     """The conditions as one clause, with each winner's races together."""
     wins: dict[str, list[str]] = {}
     clauses = []
-    for condition in conditions:
-        race, party = condition.race, condition.party
-        if condition.year:
-            clauses.append(f"the polls miss as they did in {condition.year}")
-            continue
-        if race is None:
-            size = _amount(condition, points)
-            clauses.append(f"the polls understate {contender(election, party)} by {size}")
-            continue
-        name, rival = election.label(race, party), condition.rival
-        needed = election.counting.threshold_of(party)
-        where = "nationally" if race in (NATION, ONLY_RACE) else f"in {election.race_name(race)}"
-        if condition.wins and rival:
-            clauses.append(
-                f"{name} and {election.label(race, rival)} come top in {place(election, race)}"
-            )
-        elif condition.wins:
-            wins.setdefault(name, []).append(place(election, race))
-        elif rival:
-            size = _amount(condition, points)
-            clauses.append(
-                f"the lead of {name} over {election.label(race, rival)} is {size} {where}"
-            )
-        elif race == main_race(election) and condition.bounds in ((0, needed), (needed, 1)):
-            verb = "misses" if condition.low is None else "clears"
-            clauses.append(f"{name} {verb} the threshold of {needed * 100:.3g}%")
+    for each in conditions:
+        if each.race and each.wins and not each.rival:
+            races = wins.setdefault(election.label(each.race, each.party), [])
+            races.append(place(election, each.race, say))
         else:
-            share = _amount(condition, lambda share: f"{share * 100:.6g}%")
-            kind = "two-party share" if len(election.ballot(race)) == 2 else "share"
-            clauses.append(f"the {kind} for {name} is {share} {where}")
+            clauses.append(_clause(election, each, say))
     won = [
-        f"{listed(races, most=6)} {'goes' if len(races) == 1 else 'go'} to {winner}"
+        say("given.wins", races=say.listed(races, most=6), count=len(races), name=winner)
         for winner, races in wins.items()
     ]
-    return listed([*won, *clauses], most=8, last=", and ")
+    return say.listed([*won, *clauses], most=8, last="clauses")
 
 
-def _amount(condition: Condition, say: Callable[[float], str]) -> str:
-    low, high = (None if end is None else say(end) for end in (condition.low, condition.high))
-    if low is None or high is None:
-        return f"at least {low}" if high is None else f"at most {high}"
-    return low if low == high else f"between {low} and {high}"
+def _clause(election: Election, condition: Condition, say: Words) -> str:
+    def points(margin: float) -> str:
+        return say("given.points", number=say.number(100 * margin, 1))
+
+    def percent(share: float, digits: int = 6) -> str:
+        return say("format.percent", number=say.marked(f"{100 * share:.{digits}g}"))
+
+    def amount(written: Callable[[float], str]) -> str:
+        low, high = ("" if end is None else written(end) for end in (condition.low, condition.high))
+        key = "between" if low and high else "at_least" if low else "at_most"
+        return low if low == high else say(f"given.{key}", low=low, high=high)
+
+    race, party = condition.race, condition.party
+    if condition.year:
+        return say("given.year", year=str(condition.year))
+    if race is None:
+        return say("given.miss", name=contender(election, party), amount=amount(points))
+    name, needed = election.label(race, party), election.counting.threshold_of(party)
+    is_national = race in (NATION, ONLY_RACE)
+    where = say(
+        f"given.{'nationally' if is_national else 'in_race'}", race=election.race_name(race)
+    )
+    if rival := condition.rival and election.label(race, condition.rival):
+        if condition.wins:
+            return say("given.top_two", name=name, rival=rival, race=place(election, race, say))
+        return say("given.lead", name=name, rival=rival, amount=amount(points), where=where)
+    if race == main_race(election) and condition.bounds in ((0, needed), (needed, 1)):
+        key = "misses" if condition.low is None else "clears"
+        return say(f"given.{key}", name=name, share=percent(needed, 3))
+    key = "two_party_share" if len(election.ballot(race)) == 2 else "share"
+    return say(f"given.{key}", name=name, amount=amount(percent), where=where)

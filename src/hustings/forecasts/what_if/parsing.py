@@ -80,7 +80,9 @@ def _named(election: Election, name: str, value: Any) -> Condition:
     """What is supposed of a race, of the polling miss, of the runoff or of a threshold."""
     name = name.strip()
     word = None if name in election.races else name.casefold()
-    if word is not None and isinstance(value, str) and value.strip().casefold() in THRESHOLD_ENDS:
+    # A party may have a race's code, as New Zealand's National does.
+    may_be_party = word is not None or name in election.parties
+    if may_be_party and isinstance(value, str) and value.strip().casefold() in THRESHOLD_ENDS:
         return _of_threshold(election, name, THRESHOLD_ENDS[value.strip().casefold()])
     if word != RUNOFF:
         return _read(election, None if word == MISS else find_race(election, name), value)

@@ -1,7 +1,11 @@
 // The address is the page's whole state: #given=WI:rep,PA:rep&race=PA. Each part has a list of
-// items, and an item is one name or a pair. Whatever shows a part adds a function to `views`.
+// items, and an item is one name or a pair. Whatever shows a part adds a function to `views`, and says in
+// `offers` which items it knows.
 
 const views = [];
+const offers = { given: () => false, race: () => false, coalition: () => false, section: ([id]) => sectionOf(id) };
+const sectionOf = (id) => all("main > :is(header, section)").find((section) => section.id === id);
+const same = (a, b = "") => a.toLowerCase() === b.toLowerCase();
 
 function readAddress() {
   const decode = (text) => new URLSearchParams(`x=${text.replaceAll("+", "%2B")}`).get("x");
@@ -47,10 +51,18 @@ for (const button of all(".copy")) {
   };
 }
 
+// A link that is mistyped, or from another page, must not pass for the view that it names.
+views.push((state) => {
+  const unread = Object.entries(offers).flatMap(([part, isOffered]) => (state.get(part) ?? []).filter((item) => !isOffered(item)));
+  const items = unread.map((item) => item.join(":")).filter(Boolean);
+  one("#unread").hidden = !items.length;
+  one("#unread").textContent = items.length ? say("live.unread", { items: items.join(", ").slice(0, 120) }) : "";
+});
+
 // #section=seats shows that section alone, and tells the page around it how tall it is.
 views.push((state) => {
-  const wanted = (state.get("section") ?? []).map(([id]) => document.getElementById(id));
-  const sections = all("main > [id]");
+  const wanted = (state.get("section") ?? []).map(([id]) => sectionOf(id));
+  const sections = all("main > :is(header, section)");
   const isEmbedded = sections.some((section) => wanted.includes(section));
   if (state.has("race")) wanted.push(one("#detail"));
   for (const section of sections) section.hidden = isEmbedded && !wanted.includes(section);

@@ -2,9 +2,11 @@
 
 const featured = one(".panel.shown");
 
+const panelOf = ([code] = []) => all(".panel").find((panel) => same(panel.dataset.code, code));
+offers.race = panelOf;
+
 views.push((state) => {
-  const code = state.get("race")?.[0][0].toLowerCase();
-  const chosen = all(".panel").find((panel) => panel.dataset.code.toLowerCase() === code) ?? featured;
+  const chosen = panelOf(state.get("race")?.[0]) ?? featured;
   for (const panel of all(".panel")) panel.classList.toggle("shown", panel === chosen);
   if (one("#choose")) one("#choose").value = chosen.dataset.code;
 });

@@ -1,28 +1,61 @@
-// Showing a what-if's figures, by the rules of charts/content. Every change to the page is logged,
-// so that clearing the picks restores the library's own figures.
+// Showing a what-if's figures, by the rules of charts/content. What the page first had is kept, so
+// that clearing the picks restores the library's own figures.
 
-let undo = [];
-// The elements that show each race, by its place.
-const nodesOf = data.races.map(() => []);
-for (const node of all("[data-place]")) nodesOf[node.dataset.place].push(node);
+// By element and then by property: its first value, how to set it, and when that was last done.
+const originals = new Map();
+let turn = 0;
 
-function put(target, key, value) {
-  if (!target || target[key] === value) return;
-  const before = target[key];
-  undo.push(() => (before === undefined ? delete target[key] : (target[key] = before)));
-  target[key] = value;
+function put(target, key, value, set = (to) => (to === undefined ? delete target[key] : (target[key] = to)), get = () => target[key]) {
+  if (!target) return;
+  if (!originals.has(target)) originals.set(target, {});
+  const kept = (originals.get(target)[key] ??= { first: get(), set });
+  if (value !== ("now" in kept ? kept.now : kept.first)) set(value);
+  kept.now = value;
+  kept.turn = turn;
+}
+
+// Runs `draw`, and then undoes whatever it has not put again.
+function repaint(draw) {
+  turn += 1;
+  draw();
+  for (const properties of originals.values()) {
+    for (const kept of Object.values(properties)) {
+      if (kept.turn !== turn && kept.now !== kept.first) kept.set((kept.now = kept.first));
+    }
+  }
 }
 
 const write = (node, text) => put(node, "textContent", text);
+const arrange = (parent, nodes) => put(parent, "children", nodes, (to) => parent.replaceChildren(...to), () => [...parent.children]);
 
 function paint(node, { hue, grade }) {
   put(node.dataset, "hue", String(hue));
   put(node.dataset, "grade", String(grade));
 }
 
-function restore() {
-  undo.reverse().forEach((step) => step());
-  undo = [];
+function showPieces(dots, pieces) {
+  pieces.flatMap((piece) => Array(piece.size).fill(piece)).forEach((piece, i) => {
+    paint(dots[i], piece);
+    write(dots[i].firstChild, piece.name);
+  });
+}
+
+// `ends` are the values at the left and right of the `bar`'s axis.
+function showRange(bar, [start, end], left, middle, right) {
+  const at = (value) => (100 * Math.min(Math.max((value - start) / (end - start), 0), 1)).toFixed(1) * 1;
+  put(bar.style, "cssText", `--l:${at(left)};--m:${at(middle)};--h:${at(right)}`);
+  put(bar.dataset, "beyond", (middle - start) * (middle - end) > 0 ? String(at(middle)) : undefined);
+}
+
+// `sides` are the scoreboard's, each with a name, a figure and a detail. Returns them in a few words.
+function showTop(headline, standfirst, sides) {
+  write(one("h1"), headline);
+  write(one(".standfirst"), standfirst);
+  all(".side").forEach((side, i) => {
+    write(one(".figure", side), sides[i].figure);
+    write(one(".expected", side), sides[i].detail);
+  });
+  return sides.map((side) => say("chart.figure", side)).join(", ");
 }
 
 const grade = (p) => data.steps.filter((step) => Math.round(100 * p) / 100 >= step).length;
@@ -35,209 +68,13 @@ function outlook(leader, trailer, nobody) {
   return `grade${Math.max(grade(leader), Number(apart))}`;
 }
 
-function hundred(chances, isDecided) {
-  const counts = chances.map((p) => Math.floor(100 * p));
-  const ranked = (size) => [...chances.keys()].sort((a, b) => size(b) - size(a));
-  for (const i of ranked((i) => 100 * chances[i] - counts[i]).slice(0, 100 - total(counts))) counts[i] += 1;
-  const [first, second] = ranked((i) => chances[i]);
-  if (counts[first] === 100 && !isDecided) [counts[first], counts[second]] = [99, 1];
-  return counts;
-}
-
-// The chance of each outcome: a party's place, "tie" or "none".
-function outcomeChances(seats) {
-  const counts = new Map(data.dots.map(({ outcome }) => [outcome, 0]));
-  seats[0].forEach((_, draw) => {
-    const winner = data.parties.findIndex(({ needed }, party) => seats[party][draw] >= needed);
-    const isTie = winner < 0 && !data.tieBreak && seats.some((own) => 2 * own[draw] === data.total);
-    const outcome = winner >= 0 ? winner : isTie ? "tie" : "none";
-    counts.set(outcome, counts.get(outcome) + 1);
-  });
-  return new Map([...counts].map(([outcome, count]) => [outcome, count / seats[0].length]));
-}
-
-// Each race's sure winner, if it has one. A whole whose parts all go to one party goes to it too.
-function sureWinners(picks) {
-  const sure = data.races.map((race, place) => picks.get(place) ?? race.winner);
-  return data.races.map(({ parts, candidates }, place) => {
-    const parties = new Set(parts.map(([part]) => data.races[part].candidates[sure[part]]?.party));
-    const swept = parties.size === 1 ? candidates.findIndex(({ party }) => parties.has(party)) : -1;
-    return swept >= 0 ? swept : sure[place];
-  });
-}
-
-function isDecided(picks) {
-  const sure = sureWinners(picks);
-  const possible = (race, place) => (sure[place] === null ? race.candidates : [race.candidates[sure[place]]]);
-  const assured = (party) =>
-    total(data.races.map((race, place) => race.seats * possible(race, place).every(({ joins }) => joins === party)));
-  const isOver = data.races.every((race, place) => !race.seats || sure[place] !== null);
-  return isOver || data.parties.some(({ held, needed }, party) => held + assured(party) >= needed);
-}
-
-// Returns the figures in a few words.
-function showVerdict(chances, seats, decided) {
-  const name = (party) => data.parties[party].name;
-  const means = data.shown.map((party) => number(seats[party].mean, data.seatDecimals));
-  const ranges = data.shown.map((party) => seatRange(seats[party]));
-  const [leader, ...others] = [...data.shown].sort((a, b) => chances.get(b) - chances.get(a));
-  const known = { ...data.blanks, leader: name(leader) };
-  let [headline, standfirst, figures] = ["", "", means];
-  if (!data.control) {
-    const pair = { ...known, first: name(data.shown[0]), second: name(data.shown[1]) };
-    headline = say("verdict.expected", { ...pair, firsts: means[0], seconds: means[1] });
-    standfirst = say("verdict.ranges", { ...pair, first_range: ranges[0], second_range: ranges[1] });
-  } else if (decided) {
-    headline = say(chances.get(leader) ? "verdict.decided" : "verdict.deadlock", known);
-    standfirst = say("verdict.certain");
-    figures = data.shown.map((party) => percent(100 * chances.get(party)));
-  } else {
-    const deadlocks = ["tie", "none"].filter((label) => label in data.deadlocks);
-    const nobody = total(deadlocks.map((label) => chances.get(label)));
-    const told = deadlocks.filter((label) => label === "tie" || chances.get(label) >= data.worthNaming);
-    const rest = others.map((party) => say("verdict.other", { name: name(party), times: times(chances.get(party)) }));
-    const frequency = { ...known, times: times(chances.get(leader)), others: listed(rest) };
-    headline = say(`verdict.${outlook(chances.get(leader), chances.get(others[0]), nobody)}`, known);
-    standfirst = [
-      say(rest.length > 1 ? "verdict.frequencies" : "verdict.frequency", frequency),
-      ...told.map((label) => say(data.deadlocks[label], { ...known, times: times(chances.get(label)) })),
-    ].join(" ");
-    figures = data.shown.map((party) => chance(chances.get(party)));
+function apportioned(amounts, sum, printed = []) {
+  const exact = amounts.map((amount) => (amount * sum) / total(amounts));
+  const whole = exact.map(Math.round);
+  for (let step; (step = Math.sign(sum - total(whole))); ) {
+    const isAble = (i) => exact[i] > 0 && whole[i] + step >= 0;
+    const needs = exact.map((own, i) => (isAble(i) ? step * (own - whole[i]) - sum * printed.includes(i) : -Infinity));
+    whole[placeOfMost(needs)] += step;
   }
-  write(one("h1"), headline);
-  write(one(".standfirst"), standfirst);
-  all(".side").forEach((side, i) => {
-    write(one(".figure", side), figures[i]);
-    const key = data.control ? "verdict.seats" : "verdict.range_alone";
-    write(one(".expected", side), say(key, { ...known, mean: means[i], range: ranges[i] }));
-  });
-  const counts = hundred(data.dots.map(({ outcome }) => chances.get(outcome)), decided);
-  const dots = data.dots.map(({ hue }, i) => ({ hue, grade: 3, size: counts[i], name: "" }));
-  if (data.control) showPieces(all(".hundred circle"), dots);
-  if (decided && data.control) return headline;
-  return data.shown.map((party, i) => say("chart.figure", { name: name(party), figure: figures[i] })).join(", ");
-}
-
-function showPieces(dots, pieces) {
-  pieces.flatMap((piece) => Array(piece.size).fill(piece)).forEach((piece, i) => {
-    paint(dots[i], piece);
-    write(dots[i].firstChild, piece.name);
-  });
-}
-
-function showHistogram(seats) {
-  const own = data.shown.map((party) => seats[party]);
-  const from = Math.min(data.seats[0], ...own.map((each) => each.quantile(0.001) - 1.5));
-  const to = Math.max(data.seats[1], ...own.map((each) => each.quantile(0.999) + 1.5));
-  put(one(".histogram").style, "cssText", `--from:${from};--to:${to}`);
-  const ticks = all(".histogram [data-at]").filter(({ dataset }) => dataset.at >= from && dataset.at <= to);
-  const every = Math.ceil(ticks.length / 8);
-  ticks.forEach((tick, i) => put(tick, "hidden", i % every > 0));
-  const rows = all(".bars").map(({ children, dataset }, i) => {
-    const chances = new Float64Array(children.length);
-    const width = (dataset.high - dataset.low) / children.length;
-    for (const won of own[i].values) chances[Math.floor((won - dataset.low) / width)] += 1 / own[i].values.length;
-    return { bars: [...children], chances };
-  });
-  const tallest = Math.max(...rows.map(({ chances }) => Math.max(...chances)));
-  for (const { bars, chances } of rows) {
-    bars.forEach((bar, i) => {
-      put(bar.style, "height", `${(100 * chances[i]) / tallest}%`);
-      put(bar, "title", `${bar.title.slice(0, bar.title.lastIndexOf(": "))}: ${chance(chances[i])}`);
-    });
-  }
-}
-
-// One race as it is shown: its two leaders from left to right, and its favourite.
-function standing(place, { wins, shares, samples }, isFixed) {
-  const race = data.races[place];
-  const leaders = [...shares.keys()].sort((a, b) => shares[b] - shares[a]).slice(0, 2);
-  const [a, b] = leaders.sort((p, q) => race.candidates[p].wing - race.candidates[q].wing || p - q);
-  const { low, high } = spread(samples[a].map((share, i) => share - samples[b][i]));
-  const [ahead, win] = [race.candidates[placeOfMost(wins)], Math.max(...wins)];
-  return {
-    ...{ race, place, low, high, ahead, name: race.name, size: race.seats, hue: ahead.hue },
-    pair: [race.candidates[a], race.candidates[b]],
-    margin: race.settled ? race.margin : shares[a] - shares[b],
-    grade: isFixed ? 3 : grade(win),
-    odds: isFixed ? say("race.given") : chance(win),
-    position: ahead.wing * (isFixed ? 1 : win),
-  };
-}
-
-function showRace(now) {
-  const [start, end] = data.margins;
-  const at = (margin) => 100 * Math.min(Math.max((margin - start) / (end - start), 0), 1);
-  const [low, margin, high] = [now.low, now.margin, now.high].map((m) => lead(m, now.pair[0].name, now.pair[1].name));
-  for (const node of nodesOf[now.place]) {
-    if (node.matches("button")) {
-      paint(node, now);
-      put(node, "title", `${now.name}: ${now.ahead.name}, ${now.odds}`);
-      write(one(".odds", node), now.odds);
-      write(one(".ahead", node), now.ahead.name);
-    } else if (node.matches("tr")) {
-      const bar = one(".range", node);
-      put(node.dataset, "margin", String(now.margin));
-      write(one(".lead", node), margin);
-      write(one(".interval", node), span(high, low));
-      put(bar.style, "cssText", `--l:${at(now.high)};--m:${at(now.margin)};--h:${at(now.low)}`);
-      put(bar.dataset, "hue", String(now.pair[Number(now.margin < 0)].hue));
-      put(bar.dataset, "beyond", String(at(now.margin)));
-    } else {
-      write(one(".favoured", node), say("race.favoured", { name: now.ahead.name, chance: now.odds }));
-      write(one(".summary", node), say("race.forecast", { lead: margin, range: span(high, low) }));
-    }
-  }
-}
-
-function showSeats(races) {
-  const pieces = [...races, ...data.held].filter(({ size }) => size).sort((a, b) => a.position - b.position);
-  for (const row of all(".key tbody tr")) {
-    const own = pieces.filter(({ hue }) => hue === Number(row.dataset.hue));
-    put(row, "hidden", !own.length);
-    for (const cell of all("[data-count]", row)) {
-      write(cell, number(total(own.filter((piece) => piece.grade === Number(cell.dataset.count)).map(({ size }) => size))));
-    }
-  }
-  if (one(".seat-dots")) showPieces(all(".seat-dots circle"), pieces);
-  all(".stack i").forEach((bar, i) => {
-    paint(bar, pieces[i]);
-    put(bar, "title", pieces[i].name);
-    put(bar.style, "flexGrow", String(pieces[i].size));
-  });
-}
-
-function showOrder(races, favourite) {
-  const body = one("#standings tbody");
-  const before = [...body.rows];
-  const rowOf = ({ place }) => nodesOf[place].find((node) => node.matches("tr"));
-  undo.push(() => body.append(...before));
-  body.append(...races.map(rowOf));
-  if (!data.control) return;
-  const { name, held, needed } = data.parties[favourite];
-  const side = Number(favourite === data.right);
-  const gain = (race, winner) => race.size * (race.pair[winner].joins === favourite);
-  let [running, hasTipped] = [held + total(races.map((race) => gain(race, 1 - side))), false];
-  write(one("#counted-for"), say("live.running_total", { name }));
-  for (const race of side ? races.toReversed() : races) {
-    hasTipped ||= running >= needed;
-    running += gain(race, side) - gain(race, 1 - side);
-    write(one(".running", rowOf(race)), String(running));
-    put(rowOf(race), "className", !hasTipped && running >= needed ? "tipping" : "");
-  }
-}
-
-// Returns the figures in a few words.
-function showSimulation(found, picks) {
-  const chances = outcomeChances(found.seats);
-  const seats = found.seats.map(spread);
-  const isFixed = (place) => picks.has(place) || data.races[place].winner !== null;
-  const standings = found.races.map((race, place) => standing(place, race, isFixed(place)));
-  standings.filter(({ race }) => !race.settled).forEach(showRace);
-  // The nation comes last, and has no seat or row.
-  const races = standings.slice(0, -1).sort((a, b) => b.margin - a.margin);
-  showSeats(races);
-  showHistogram(seats);
-  showOrder(races, data.shown[placeOfMost(data.shown.map((party) => chances.get(party)))]);
-  return showVerdict(chances, seats, isDecided(picks));
+  return whole;
 }

@@ -3,9 +3,9 @@
 // ordinary draw of everything is then moved by regression to agree with them (Matheron's rule).
 
 const COORDINATES = data.posterior.shared.step.length;
-const [PILOT_DRAWS, FEWEST_DRAWS, MOST_DRAWS, MARGIN_DRAWS] = [60, 1500, 20000, 2000];
+const [PILOT_DRAWS, FEWEST_DRAWS, MOST_DRAWS, MARGIN_DRAWS] = [60, 1600, 6400, 800];
 // What can be done in a moment: multiplications in all, and what a draw of one race is worth in them.
-const [BUDGET, RACE_COST] = [2e8, 100];
+const [BUDGET, RACE_COST] = [1.1e8, 100];
 // A race that is a sum of others is a curved bound. This allows for taking it as straight.
 const BOUND_NOISE = 1e-7;
 
@@ -40,25 +40,34 @@ async function unpackPosterior() {
   return { shared, departure: departures(shared, 1e6), components: await Promise.all(components) };
 }
 
-// Each candidate's share, written into `shares[place]`. Parts come before their wholes.
-const IN_ORDER = [...data.races.keys()].sort((a, b) => data.races[a].parts.length - data.races[b].parts.length);
-const emptyShares = () => data.races.map((race) => new Float64Array(race.candidates.length));
+// Shares lie in one array, each race's from `STARTS[place]`. Parts come before their wholes, where
+// a candidate's share is a sum of `TERMS`: pairs of another share's slot and its weight.
+const IN_ORDER = Int32Array.from(data.races.keys()).sort((a, b) => data.races[a].parts.length - data.races[b].parts.length);
+const STARTS = new Int32Array(data.races.length + 1);
+data.races.forEach(({ candidates }, place) => (STARTS[place + 1] = STARTS[place] + candidates.length));
+const SLOTS = data.races.flatMap(({ candidates }) => candidates);
+const [COORDINATE, JOINS] = ["coordinate", "joins"].map((key) => Int32Array.from(SLOTS, (each) => each[key]));
+const HANDICAP = Float64Array.from(SLOTS, ({ handicap }) => Math.exp(-handicap));
+const TERMS = data.races.flatMap(({ candidates, parts }) =>
+  candidates.map(({ party }) => {
+    const terms = ([part, weight]) => data.races[part].candidates.flatMap((each, i) => (each.party === party ? [STARTS[part] + i, weight] : []));
+    return parts.length ? Float64Array.from(parts.flatMap(terms)) : null;
+  }),
+);
 
-function fillShares(point, shares) {
-  for (const place of IN_ORDER) {
-    const { candidates, parts } = data.races[place];
-    const own = shares[place];
+function fillShares(point, shares = new Float64Array(SLOTS.length)) {
+  for (let i = 0; i < IN_ORDER.length; i++) {
+    const start = STARTS[IN_ORDER[i]];
+    const end = STARTS[IN_ORDER[i] + 1];
     let sum = 0;
-    for (let i = 0; i < own.length; i++) {
-      const { coordinate, party } = candidates[i];
-      let odds = parts.length ? 0 : coordinate < 0 ? 1 : Math.exp(point[coordinate]);
-      for (let p = 0; p < parts.length; p++) {
-        const rivals = data.races[parts[p][0]].candidates;
-        for (let j = 0; j < rivals.length; j++) if (rivals[j].party === party) odds += parts[p][1] * shares[parts[p][0]][j];
-      }
-      sum += own[i] = odds;
+    for (let slot = start; slot < end; slot++) {
+      const terms = TERMS[slot];
+      let odds = 0;
+      if (terms) for (let t = 0; t < terms.length; t += 2) odds += terms[t + 1] * shares[terms[t] | 0];
+      else odds = COORDINATE[slot] < 0 ? 1 : Math.exp(point[COORDINATE[slot]]);
+      sum += shares[slot] = odds;
     }
-    for (let i = 0; i < own.length; i++) own[i] /= sum;
+    for (let slot = start; slot < end; slot++) shares[slot] /= sum;
   }
   return shares;
 }
@@ -74,7 +83,7 @@ function boundsOf(picks, centre) {
       const index = involved.map((each) => each.coordinate).filter((at) => at >= 0);
       if (!parts.length) return { index, slope: index.map((at) => (at === pair[0].coordinate ? 1 : -1)), offset: handicap };
       const ratio = (point) => {
-        const shares = fillShares(point, emptyShares())[place];
+        const shares = fillShares(point).subarray(STARTS[place]);
         return Math.log(shares[winner] / shares[rival]) + handicap;
       };
       const slope = index.map((at) => (ratio(centre.with(at, centre[at] + 1e-5)) - ratio(centre)) / 1e-5);
@@ -145,11 +154,10 @@ function drawsFor(bounds) {
   return Math.max(Math.min(Math.floor(BUDGET / cost), MOST_DRAWS), FEWEST_DRAWS);
 }
 
-function winnerOf({ candidates }, shares) {
-  let best = 0;
-  for (let i = 1; i < shares.length; i++) {
-    const gap = candidates[i].handicap - candidates[best].handicap;
-    if (shares[i] > shares[best] * (gap ? Math.exp(gap) : 1)) best = i;
+function winningSlot(place, shares) {
+  let best = STARTS[place];
+  for (let slot = best + 1; slot < STARTS[place + 1]; slot++) {
+    if (shares[slot] * HANDICAP[slot] > shares[best] * HANDICAP[best]) best = slot;
   }
   return best;
 }
@@ -166,26 +174,26 @@ function simulate(posterior, picks) {
     centre = mean;
   }
   const bounds = [...given, ...boundsOf(picks, centre)];
-  const [count, shares] = [drawsFor(bounds.length), emptyShares()];
-  const every = Math.ceil(count / MARGIN_DRAWS) | 1;
+  const count = drawsFor(bounds.length);
+  const [shares, wins, means] = [0, 1, 2].map(() => new Float64Array(SLOTS.length));
+  const every = Math.floor(count / MARGIN_DRAWS) | 1;
+  const room = Math.ceil((count + 1) / every);
   const wholes = [...picks].filter(([place]) => data.races[place].parts.length);
-  const fixed = data.races.map((race, place) => picks.get(place) ?? race.winner);
-  const [wins, means] = [emptyShares(), emptyShares()];
-  const samples = shares.map((own) => Array.from(own, () => new Float32Array(Math.ceil((count + 1) / every))));
+  const fixed = Int32Array.from(data.races, (race, place) => picks.get(place) ?? race.winner ?? -1);
+  const sizes = Int32Array.from(data.races, (race) => race.seats);
+  const samples = new Float32Array(SLOTS.length * room);
   const seats = data.parties.map(({ held }) => new Int32Array(count + 1).fill(held));
   let kept = 0;
   const found = drawWithin(posterior, bounds, count, (point) => {
     fillShares(point, shares);
-    if (wholes.some(([place, winner]) => winnerOf(data.races[place], shares[place]) !== winner)) return;
-    for (let place = 0; place < shares.length; place++) {
-      const race = data.races[place];
-      const winner = fixed[place] ?? winnerOf(race, shares[place]);
-      const party = race.candidates[winner].joins;
-      wins[place][winner] += 1;
-      if (party >= 0) seats[party][kept] += race.seats;
-      addTimes(means[place], 1, shares[place]);
-      if (kept % every === 0) for (let i = 0; i < shares[place].length; i++) samples[place][i][kept / every] = shares[place][i];
+    if (wholes.some(([place, winner]) => winningSlot(place, shares) !== STARTS[place] + winner)) return;
+    for (let place = 0; place < sizes.length; place++) {
+      const slot = fixed[place] < 0 ? winningSlot(place, shares) : STARTS[place] + fixed[place];
+      wins[slot] += 1;
+      if (JOINS[slot] >= 0) seats[JOINS[slot]][kept] += sizes[place];
     }
+    addTimes(means, 1, shares);
+    if (kept % every === 0) for (let slot = 0, at = kept / every; slot < shares.length; slot++, at += room) samples[at] = shares[slot];
     kept += 1;
   });
   if (!(kept > count / 10)) return null;
@@ -194,10 +202,13 @@ function simulate(posterior, picks) {
     chance: (Math.exp(found.logChance - before) * kept) / count,
     effective: (Math.min(found.effective, count) * kept) / count,
     seats: seats.map((own) => own.subarray(0, kept)),
-    races: data.races.map((_, place) => ({
-      wins: Array.from(wins[place], (won) => won / kept),
-      shares: Array.from(means[place], (sum) => sum / kept),
-      samples: samples[place].map((own) => own.subarray(0, Math.ceil(kept / every))),
-    })),
+    races: data.races.map(({ candidates }, place) => {
+      const slots = candidates.map((_, i) => STARTS[place] + i);
+      return {
+        wins: slots.map((slot) => wins[slot] / kept),
+        shares: slots.map((slot) => means[slot] / kept),
+        samples: slots.map((slot) => samples.subarray(slot * room, slot * room + Math.ceil(kept / every))),
+      };
+    }),
   };
 }

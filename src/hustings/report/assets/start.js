@@ -4,7 +4,7 @@ document.documentElement.classList.add("scripted");
 addEventListener("popstate", () => showAddress());
 showAddress().then(() => {
   const state = readAddress();
-  if (state.has("section")) return;
+  if (state.has("section") || !one("#unread").hidden) return;
   if (state.has("race")) revealPanel();
   else if (state.has("coalition")) one("#builder")?.scrollIntoView();
 });

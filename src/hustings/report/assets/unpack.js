@@ -1,4 +1,4 @@
-// The reverse of `_packed` in script_data.py.
+// The reverse of `packed` in script_data.py.
 
 async function unpack(text) {
   const packed = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));

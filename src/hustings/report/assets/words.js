@@ -3,8 +3,13 @@
 const one = (selector, root = document) => root.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const data = JSON.parse(one("#data").textContent);
-const total = (values) => values.reduce((sum, value) => sum + value, 0);
 const placeOfMost = (values) => values.indexOf(Math.max(...values));
+
+function total(values) {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum;
+}
 
 const say = (key, values = {}) =>
   data.words[key].replace(/\{(\w+)\}/g, (_, name) =>
@@ -34,12 +39,14 @@ function listed(items) {
   return say("format.and", { items: items.slice(0, -1).join(", "), last: items.at(-1) });
 }
 
-// The mean and the 80% range of a typed array, which it sorts.
+// The 80% range of a typed array, which it sorts.
 function spread(values) {
   values.sort();
   const quantile = (level) => values[Math.max(Math.ceil(level * values.length) - 1, 0)];
-  return { mean: total(values) / values.length, low: quantile(0.1), high: quantile(0.9), quantile, values };
+  return { low: quantile(0.1), high: quantile(0.9), quantile, values };
 }
+
+const meanOf = (values) => total(values) / values.length;
 
 // Twice the standard error of an even chance from this many independent draws, in points.
 const simulationError = (draws) => number(Math.ceil(1000 / Math.sqrt(draws)) / 10, 1);
