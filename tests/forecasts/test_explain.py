@@ -392,7 +392,8 @@ def test_sentences_name_the_right_side():
     assert said.startswith("R0: Red +")
     assert "The 2 polls of its own moved it" in said
     assert "toward Red. " in said
-    assert "heaviest poll is New in R0, ended 25 October 2030 (Blue 42, Red 53)" in said
+    assert "heaviest poll is by New (of R0, to 25 October 2030), with a weight" in said
+    assert "It found Blue 42, Red 53." in said
     assert change.sentences[0].startswith(
         "Since 19 October 2030, the chance of winning for Blue has fallen"
     )

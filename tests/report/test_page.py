@@ -366,7 +366,7 @@ def test_a_sides_dots_are_as_many_as_its_printed_chance(html_of):
         html = html_of(kind)
         dots = [dot.text for dot in lxml.html.fromstring(html).cssselect(".hundred title")]
         for figure in (dots[0], dots[-1]):
-            assert figure.endswith(f" {dots.count(figure)}%")
+            assert figure.replace("<", "").replace(">", "").endswith(f" {dots.count(figure)}%")
 
 
 @pytest.mark.parametrize("kind", ["parliament", "thresholds", "commons"])
@@ -377,7 +377,7 @@ def test_a_parliaments_seats_are_the_same_in_every_place(html_of, kind):
     assert table == {name: dots.count(name) for name in table}
     assert [int(side[1].text) for side in tree.cssselect(".side")] == [*table.values()][:4]
     for row in tree.cssselect("#coalitions tbody tr"):
-        assert int(row[2].text) == sum(table[name] for name in row[0][0].text.split(" + "))
+        assert int(row[2].text) == sum(map(dots.count, row[0][0].text.split(" + ")))
 
 
 def test_an_independent_is_not_called_a_party(html_of):

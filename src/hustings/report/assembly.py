@@ -32,8 +32,8 @@ def page(
       margin. Races in 8 or more US states get a tile map, with up to 11 further races below it.
       With `control = false`, expected seats replace the chance of winning.
     - A parliament has a hemicycle, in which a `bloc` of "left" or "right" sits on that side, with
-      thresholds, coalitions and districts. Readers can suppose who has the most votes, and how
-      the five parties most in doubt fare at the threshold. The page carries counted draws for
+      thresholds, coalitions and districts. Readers can suppose who has the most votes, and
+      how the five parties most in doubt fare at the threshold. The page carries counted draws for
       every combination of those, worth about 1,000 independent ones or more.
 
     A race between two shows the plain average of its polls, in which a poll's weight falls by e in
@@ -48,9 +48,9 @@ def page(
     `colour` takes the next of a palette that is safe for colour-blind readers, though keys such as
     `rep` and `green` get the colour that readers expect.
 
-    Readers' picks of races are drawn by importance sampling, guided by expectation propagation, and the
-    other races follow by regression. The history, trends and polls do not follow them. The page of
-    a what-if is marked as one.
+    Readers' picks of races are drawn by importance sampling, guided by expectation propagation,
+    and the other races follow by regression. The history, trends and polls do not follow them. The
+    page of a what-if is marked as one.
 
     A download over 100 kB is zipped. If the page would pass 5 MB, the largest are named but left
     out, and with many hundreds of polled races only the closer ones are charted.

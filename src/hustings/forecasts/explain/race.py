@@ -168,12 +168,18 @@ class Explanation:
             if mover
         ]
         (poll,) = self._heaviest(1).to_dict("records")
+        shares = [
+            f"{election.label(poll['race'], poll[side])} {poll[key] * 100:.0f}"
+            for side, key in (("party", "first"), ("rival", "second"))
+            if pd.notna(poll[key])
+        ]
+        found = f" It found {', '.join(shares)}." if shares else ""
         return (
             *said,
             *(() if own else ("It has no poll of its own.",)),
             *moves,
             f"The heaviest poll is by {name_poll(election, poll)}, with a weight of "
-            f"{poll['weight']:.1%}.",
+            f"{poll['weight']:.1%}.{found}",
         )
 
     def to_dict(self) -> dict[str, Any]:
