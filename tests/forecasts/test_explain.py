@@ -392,13 +392,13 @@ def test_sentences_name_the_right_side():
     assert said.startswith("R0: Red +")
     assert "The 2 polls of its own moved it" in said
     assert "toward Red. " in said
-    assert "heaviest poll is by New (of R0, to 25 October 2030), with a weight" in said
+    assert "heaviest poll is by New in R0, ending on 25 October 2030, with a weight" in said
     assert "It found Blue 42, Red 53." in said
     assert change.sentences[0].startswith(
         "Since 19 October 2030, the chance of winning for Blue has fallen"
     )
     assert change.sentences[1].startswith("The one new poll took away")
-    assert change.sentences[-1].startswith("The new poll was by New (of R0, to ")
+    assert change.sentences[-1].startswith("The new poll was by New in R0, ending on ")
     assert change.race_sentences("R0")[1].endswith("toward Red.")
     assert every_kind("college").explain("S").sentences == (
         "S is settled for Red, whatever the polls say.",

@@ -345,8 +345,8 @@ def test_a_parliaments_change_names_the_other_parties_that_moved():
 
 def test_a_poll_of_the_only_race_is_not_placed_in_the_nation(html_of):
     said = text(html_of("three-way"), "#campaign")
-    assert "by Acme (to 24 October 2030). It found Rivera +" in said
-    assert "the nation" not in said
+    assert "by Acme, ending on 24 October 2030. It found Rivera +" in said
+    assert "nationwide" not in said
 
 
 @pytest.mark.slow
@@ -356,7 +356,7 @@ def test_the_poll_that_mattered_most_says_which_round_it_was_of():
     polls = change.new_polls()
     asked = forecast.polls.table.set_index("id")["round"]
     assert polls["round"].tolist() == asked[polls["id"]].tolist() == [2, 1]
-    assert "by Acme (of a runoff, to 24 October 2030). It found" in " ".join(change.sentences)
+    assert "by Acme on a runoff, ending on 24 October 2030. It found" in " ".join(change.sentences)
 
 
 @pytest.mark.slow

@@ -121,9 +121,7 @@ def the(number: int, noun: str, plural: str | None = None) -> str:
 def name_poll(election: Election, poll: Mapping[Hashable, Any], say: Words = PLAIN) -> str:
     """Who took a row of `explain.listing`, of what, and when."""
     race = poll["race"]
-    if election.counting.rule == "two-round":
-        where = say(f"story.round{poll['round']}")
-    else:
-        where = say("story.nation") if race == NATION else election.race_name(race)
-    key = "story.only_poll" if race == ONLY_RACE and "round" not in poll else "story.poll"
-    return say(key, pollster=poll["pollster"], race=where, day=say.day(poll["end"]))
+    key = {NATION: "national_poll", ONLY_RACE: "only_poll"}.get(race, "poll")
+    key = f"round{poll['round']}_poll" if "round" in poll else key
+    where, day = election.race_name(race), say.day(poll["end"])
+    return say(f"story.{key}", pollster=poll["pollster"], race=where, day=day)
