@@ -1,6 +1,7 @@
 """Approval and growth by day, and a file's own predictors."""
 
 import datetime as dt
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from campaigns import START, days_before, field, forecast_of, table_of
 from simulation import DAY
 
 from hustings import InputError
+from hustings.carrying import carrying
 from hustings.forecasts import caveats
 from hustings.model import solve
 from hustings.model.nation import national_expectation
@@ -53,6 +55,16 @@ def test_a_stated_weight_adds_to_its_partys_share_from_the_day_it_is_known(count
     none = table_of([{"a": 50, "b": 50}], race="R0").iloc[:0]
     strengths = solve(election, none, START, DAY - dt.timedelta(1)).priors.expectation.strengths
     assert strengths[:3, 1] - strengths[:3, 0] == pytest.approx([0, 0.08, 0])
+
+
+@pytest.mark.parametrize(("days", "part"), [(0, 0), (1, 0.25), (3, 0.75), (9, 1)])
+def test_a_value_can_be_phased_in(days, part):
+    values = [0, {"value": 2, "known": DAY - dt.timedelta(days)}]
+    election = rated(2, {"weight": 0.01, "phase_in": 4}, values)
+    none = table_of([{"a": 50, "b": 50}], race="R0").iloc[:0]
+    for context in (nullcontext, carrying):
+        with context():
+            assert solve(election, none, START, DAY).priors.mean[1] == pytest.approx(0.08 * part)
 
 
 def test_an_unstated_weight_is_found_from_the_polls():

@@ -11,7 +11,6 @@ from hustings.elections import load_election
 from hustings.elections.fields import latest_on
 from hustings.us.nation import approval
 from hustings.us.nation.economy import releases
-from hustings.us.traits import traits
 from hustings.us.workbooks import first_sheet
 
 pytestmark = pytest.mark.usefixtures("data_folder")
@@ -77,9 +76,3 @@ def test_polling_errors_have_the_known_signs():
     assert (us.polling_errors("president", days=60)["age"] >= 60).all()
     with pytest.raises(InputError, match="Use president or house"):
         us.polling_errors("senate")
-
-
-def test_education_is_unknown_before_its_survey():
-    shares = [traits(state, 2020)["whites_without_degree"]["value"] for state in ("MA", "WV")]
-    assert shares == pytest.approx([0.56, 0.80], abs=0.02)
-    assert traits("WV", 2016) == traits("AK", 2020) == {}

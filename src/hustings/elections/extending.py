@@ -83,10 +83,15 @@ def _drop_outdated(race: Document, changes: Document) -> None:
     for key, dependents in DEPENDENTS.items():
         if key in changes and _value(changes[key]) != _value(race.get(key)):
             _drop(race, *dependents)
-    holder, candidates = _value(race.get("incumbent")), changes.get("candidates")
-    if isinstance(candidates, dict) and _is_another_person(
-        race.get("candidates", {}).get(holder), candidates.get(holder)
-    ):
+    named = changes.get("candidates")
+    replaced = [
+        side
+        for side, candidate in race.get("candidates", {}).items()
+        if isinstance(named, dict) and _is_another_person(candidate, named.get(side))
+    ]
+    if replaced:
+        _drop(race, "traits")
+    if _value(race.get("incumbent")) in replaced:
         race["incumbent"] = "none"
         _drop(race, *DEPENDENTS["incumbent"])
 

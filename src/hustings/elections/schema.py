@@ -125,12 +125,13 @@ class Predictor(Table):
     """One of the races' `traits`, used to predict the vote.
 
     Each unit adds `weight` to the share of `party` (by default the first) in a close race, give or
-    take `sd`. Without a weight it is fitted.
+    take `sd`. Without a weight it is fitted. A new value arrives over `phase_in` days.
     """
 
     weight: Annotated[float, Field(ge=-0.5, le=0.5)] | None = None
     sd: Annotated[float, Field(ge=0, le=0.5)] | None = None
     party: Text | None = None
+    phase_in: Annotated[int, Field(ge=0, le=100)] = 0
 
 
 class National(Table):

@@ -146,7 +146,10 @@ def _challengers(priors: Priors, polls: Polls) -> list[str]:
     if not winners:
         return []
     table, races = polls.outside((), reason="").table, []
-    for code, rows in table[table["race"].isin(list(winners))].groupby("race"):
+    # Polls from before the day on which a race was settled are of a contest that is over.
+    since = {code: getattr(election.races[code].settled, "known", None) for code in winners}
+    stale = table["end"] < pd.to_datetime(table["race"].map(since))
+    for code, rows in table[table["race"].isin(list(winners)) & ~stale].groupby("race"):
         latest, race = rows.tail(LATEST_POLLS)[list(election.parties)].mean(), str(code)
         rivals = latest.drop(winners[race]).dropna()
         rivals = rivals[[not election.withdrew(race, side) for side in rivals.index]]

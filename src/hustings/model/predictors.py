@@ -98,7 +98,13 @@ def _days_named(election: Election) -> set[dt.date]:
             return {day for each in part for day in days(each)}
         return {part} if isinstance(part, dt.date) else set()
 
-    return days((election.parties, election.races))
+    phased = {
+        day + dt.timedelta(later)
+        for name, predictor in election.predictors.items()
+        for day in days(tuple(race.traits.get(name) for race in election.races.values()))
+        for later in range(predictor.phase_in + 1)
+    }
+    return days((election.parties, election.races)) | phased
 
 
 @carried
@@ -184,9 +190,13 @@ def _experienced(election: Election, race: Race, as_of: dt.date) -> list[float]:
 
 
 def _strengths_of(election: Election, races: list[Race], name: str, as_of: dt.date) -> Floats:
-    values = [known_on(race.traits.get(name), as_of) or 0.0 for race in races]
-    party = election.predictors[name].party or election.sides[0]
-    return np.outer(values, 4.0 * (np.array(election.sides) == party))
+    """A value that is phased in is the mean of those known on each of the days before."""
+    predictor = election.predictors[name]
+    behind = range(1, min(predictor.phase_in, as_of.toordinal() - 1) + 1)
+    days = [as_of - dt.timedelta(back) for back in behind] or [as_of]
+    values = [[known_on(race.traits.get(name), day) or 0.0 for day in days] for race in races]
+    favoured = np.array(election.sides) == (predictor.party or election.sides[0])
+    return np.outer(np.mean(values, axis=1), 4.0 * favoured)
 
 
 def _has_outsider(race: Race, main_parties: tuple[str, ...]) -> bool:

@@ -10,7 +10,7 @@ from scipy.special import expit
 from hustings.elections import Election
 from hustings.engine.arrays import Floats
 from hustings.model.ballots import Ballots
-from hustings.model.fundamentals import Expectation, expect
+from hustings.model.fundamentals import Expectation, by_party, expect
 from hustings.model.geometry import Geometry, Linear, lay_out
 from hustings.model.parameters import Parameters
 from hustings.model.parties import PartyLoadings
@@ -22,9 +22,12 @@ MOST_LOPSIDED = 3.0
 MOST_STRETCH = 1.5
 # The shared error is learned from polls in which up to about this share name no one on the ballot.
 USUAL_UNDECIDED = 0.25
-# A race's further sds, on the eve and for each day before, for each unit of the vote that goes to
-# contenders outside the main parties. Judgements: too few such races are on file to fit them.
-OUTSIDERS_MISS, OUTSIDERS_STEP = 0.8, 0.1
+# Further sds, on the eve and for each day before, where a contender is outside the main parties:
+# of that one's own strength, and of the race for each unit of the vote that such contenders have.
+# Judgements: too few such races are on file to fit them.
+OUTSIDER_OWN, OUTSIDER_RACE = (0.25, 0.05), (0.4, 0.04)
+# An outsider with more than this share moves less in proportion, as the root of it.
+USUAL_OUTSIDER = 0.15
 
 
 @dataclass(frozen=True)
@@ -150,17 +153,24 @@ class Priors:
     @cached_property
     def late_covariance(self) -> Floats | None:
         """Of what no poll can see, if anything: how unusually many undecided voters will divide,
-        where a third contender's will go, and how a runoff will move between the rounds."""
+        whether a third contender's will stay and where they will go, and how a runoff will move
+        between the rounds."""
         ballots, walk = self.ballots, self.parameters.walk
         unusual = np.maximum(self.undecided**2 - USUAL_UNDECIDED**2, 0)
         variance = self.parameters.polling.undecided**2 * unusual * self.geometry.is_local
         outside = ballots.running & ~ballots.listed[ballots.nation] & ~self.expectation.known
-        restless = OUTSIDERS_MISS**2 + OUTSIDERS_STEP**2 * self.sample.horizon
-        taken = (self.parties.levels * outside).sum(axis=1)
-        variance += restless * taken**2 * self.geometry.is_local
+        outside &= self.geometry.is_local[:, None]
+        own, in_race = np.square([OUTSIDER_OWN, OUTSIDER_RACE]) @ [1, self.sample.horizon]
+        variance += in_race * (self.parties.levels * outside).sum(axis=1) ** 2
         between_rounds = (self.election.last_day - self.sample.vote_day).days
         variance[ballots.nation + 1 :] += walk.variance * walk.elapsed(between_rounds)
-        return self.linear.covariance(self.parties.within(variance)) if variance.any() else None
+        if not variance.any():
+            return None
+        sizes = own * outside * USUAL_OUTSIDER / np.maximum(self.parties.levels, USUAL_OUTSIDER)
+        fading = by_party(self.geometry, np.sqrt(sizes))
+        return self.linear.covariance(
+            self.parties.within(variance) + self.geometry.same_race * (fading @ fading.T)
+        )
 
     def further_national(self, scale: float) -> tuple[float, float]:
         """What a `scale` adds to the national variances of the shared error and of a day's step."""

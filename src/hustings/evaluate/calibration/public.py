@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import logit
 
 from hustings import datasets, us, world
+from hustings.elections.schema import Predictor
 from hustings.evaluate.calibration.learning import History
 from hustings.evaluate.calibration.nation import BEFORE_DAYS, DRIVERS, ERA
 from hustings.evaluate.calibration.national_error import Misses
@@ -57,7 +58,9 @@ def _elections(office: str, day: dt.date) -> list[Past]:
 @cache
 def _past(office: str, year: int) -> Past:
     election = datasets.derive_election(office, year)
-    polls = None
+    # What a trait was worth is learned at its full value, even in a year that made no use of it.
+    traits = {name: Predictor() for race in election.races.values() for name in race.traits}
+    election, polls = election.model_copy(update={"predictors": traits}), None
     if election.dataset:
         found = datasets.public_polls(election, dataset=DATED.get(election.dataset))
         polls = found.as_of(election.date).table

@@ -23,11 +23,17 @@ special election, or only for the other party. The files lack House special elec
 and governors' elections before 1996. Winners of the first are not seen as incumbents, and most
 governors' races of 1998 have an unknown one.
 
-**Candidates and traits.** `experience` is "statewide" after a win for senator or governor, and
+**Candidates.** `experience` is "statewide" after a win for senator or governor, and
 "district" after one for the House. For the Senate from 2002 to 2024, any statewide office counts.
-From 2018, a state's race has the trait `whites_without_degree`, their share of its white adults in
-the American Community Survey of 2012-2016. Alaska has none. `us/contenders.toml` lists the third
-contenders, with their caucuses and their days of entry and withdrawal.
+`us/contenders.toml` lists the third contenders, with their caucuses and their days of entry and
+withdrawal.
+
+**Money.** From 2020, a Senate or House race has the trait `money`: the log of the ratio of what the
+two nominees had raised from others, each plus $100,000, less what lean and incumbency predict of it
+across that year's races, and held within 2 of that. The figures are the FEC's of 26 July 2020, 8
+November 2022 and 23 July 2024, matched by surname, and ElectIndex's of 21 August 2026. A race lacks
+it if either has no figure. The first two years only teach its weight. In the others it is phased in
+over four weeks, from that day or the later nomination.
 
 **When figures became known.**
 
@@ -37,9 +43,9 @@ contenders, with their caucuses and their days of entry and withdrawal.
 - `holder` and `holder_overperformance`: 62 days after the holder's election. A district with new
   lines has none.
 - `incumbent`, `overperformance` and `settled`: at the state's primary or the end of its month, or
-  failing both on 23 September.
-- The two parties' nominees carry no date before 2026, and a withdrawal after the primary is dated
-  to the primary.
+  failing both on 23 September. From 2018, a seat whose governor is term-limited is open throughout.
+- The two parties' nominees carry no date before 2026, so an early replay of those years is of the
+  matchups that came about. A withdrawal after the primary is dated to the primary.
 
 **2026.** The nominees are those of the November ballot. Osborn counts from 20 May, as do those
 whose primary had been held by then, where a source names them. Those confirmed in ElectIndex's list
@@ -54,9 +60,9 @@ Lab's for the House before 1998 and in 2024. The nominees of 2026 are from Elect
 github.com/thisismactan/US-2026 and github.com/scorvec/midterms-2026, and Senate candidates'
 statewide offices from Mac Tan. What those lack is entered in this package's three TOML files, where
 each entry names its source. Those marked `recalled` were entered by a language model from memory
-and not checked against a document. They include the appointments, the independents' caucuses and
-the governors' ballots of May 2026. Counting each year's winners by the built-in rules gives the
-actual Senate, House and governors from 2018 to 2024.
+and not checked against a document. They include the appointments, the term limits, the
+independents' caucuses and the governors' ballots of May 2026. Counting each year's winners by the
+built-in rules gives the actual Senate, House and governors from 2018 to 2024.
 """
 
 from hustings.us.congress.derive import derive_election, results

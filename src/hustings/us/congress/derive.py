@@ -21,6 +21,7 @@ from hustings.us.congress.leans import (
     logit,
 )
 from hustings.us.congress.lines import abandoned, is_at_large, is_redrawn
+from hustings.us.congress.money import with_money
 from hustings.us.congress.notes import election_credits, election_notes, race_note
 from hustings.us.congress.spellings import Spellings
 from hustings.us.contenders import with_contenders
@@ -31,7 +32,6 @@ from hustings.us.president.derive import PARTIES
 from hustings.us.president.national import national_figures
 from hustings.us.public_sets import default_poll_set
 from hustings.us.states import STATES
-from hustings.us.traits import traits
 
 FIRST_YEAR = {"senate": 1998, "house": 1994, "governor": 1998}
 TITLES = {
@@ -74,7 +74,7 @@ def derive_election(office: str, year: int) -> Election:
         "counting": _counting(past, year, national["president_party"]["value"]),
         "races": races,
     }
-    return Election.model_validate(with_contenders(tables))
+    return Election.model_validate(with_contenders(with_money(tables, contests)))
 
 
 def results(office: str, year: int) -> pd.DataFrame:
@@ -114,7 +114,6 @@ def _place(contest: Contest) -> dict[str, Any]:
         "name": name if contest.code == contest.state else f"{name} (special)",
         "seat_name": contest.seat or None,
         "special": contest.special,
-        "traits": traits(contest.state, contest.year),
     }
 
 
@@ -158,6 +157,8 @@ def _ballot(contest: Contest, spellings: Spellings, experience: Experience) -> d
 def _incumbency(contest: Contest, past: History, baseline: Leans) -> dict[str, Any]:
     if not past.sitting(contest.state, contest.year):
         return {"incumbent": "unknown"}
+    if _is_barred(contest):
+        return {"incumbent": "none"}
     side, known, before = _incumbent_side(contest, past), contest.nominated, None
     if contest.early:
         # The spring's expectation stands until the ballot overturns it.
@@ -174,6 +175,12 @@ def _incumbency(contest: Contest, past: History, baseline: Leans) -> dict[str, A
         figures["appointed"] = holder.appointed
         figures["overperformance"] = _overperformance(holder, runner, contest, baseline, known)
     return figures
+
+
+def _is_barred(contest: Contest) -> bool:
+    """Whether a term limit kept the holder out, as was known from their last election."""
+    limits = facts().term_limits if contest.office == "governor" else ()
+    return any(each.year == contest.year and contest.state in each.states for each in limits)
 
 
 def _incumbent_side(contest: Contest, past: History) -> str:

@@ -52,6 +52,13 @@ class Primaries(Sourced):
     states: str
 
 
+class TermLimits(Sourced):
+    """States, by their codes with spaces between, whose governors could not stand in a `year`."""
+
+    year: int
+    states: str
+
+
 class FinalCount(Sourced):
     """The deciding count of a House race, where the results file has another."""
 
@@ -111,6 +118,7 @@ class Facts(Table):
     successions: tuple[Succession, ...]
     rulings: tuple[Ruling, ...]
     primaries: tuple[Primaries, ...]
+    term_limits: tuple[TermLimits, ...]
     final_counts: tuple[FinalCount, ...]
     compound_surnames: tuple[str, ...]
     better_names: dict[str, dict[str, str]]

@@ -4,8 +4,7 @@ from hustings import wording
 from hustings.us.congress.contests import SIDES, Contest
 from hustings.us.congress.district_votes import SHEETS
 from hustings.us.congress.facts import facts
-from hustings.us.law import census, election_day
-from hustings.us.traits import CREDIT, SURVEY_PUBLISHED
+from hustings.us.law import census
 
 MEMBERS = {"dem": "Democrat", "rep": "Republican"}
 
@@ -45,8 +44,6 @@ def election_credits(office: str, year: int) -> list[str]:
     if office == "house":
         others = ", ElectIndex" if year > max(SHEETS) else ", Gary Jacobson" * (year < min(SHEETS))
         credits.append(f"Presidential votes by district: The Downballot{others}")
-    elif election_day(year) > SURVEY_PUBLISHED:
-        credits.append(CREDIT)
     if year == facts().upcoming.year:
         credits.append(
             "Nominees: ElectIndex, github.com/thisismactan/US-2026, "

@@ -22,7 +22,6 @@ from hustings.us.president.votes import (
 )
 from hustings.us.public_sets import default_poll_set
 from hustings.us.states import STATES
-from hustings.us.traits import CREDIT, traits
 
 TERM = 4
 YEARS = range(min(TICKETS) + TERM, max(TICKETS) + 2 * TERM, TERM)
@@ -62,13 +61,11 @@ def derive_election(year: int) -> Election:
     for state in STATES:
         for code in (state, *_parts(state, last)):
             races[code] = _race(code, state, year) | _record(code, year, last, earlier)
-            races[code]["traits"] = traits(state, year)
+            races[code]["incumbent"] = "none" if _is_open(year) else None
         if parts := _parts(state, last):
             weight = sum(races[part]["weight"] for part in parts)
             races[state] |= {"parts": parts, "seats": 2, "weight": weight}
-    national, notes = _national(year)
     series = national_series(year)
-    education = [CREDIT] if any(race["traits"] for race in races.values()) else []
     tables = {
         "name": name,
         "title": f"{year} US presidential election",
@@ -77,10 +74,9 @@ def derive_election(year: int) -> Election:
         "partition": True,
         "dataset": default_poll_set("president", year),
         "parameters": name,
-        "credits": [*_credits(year), *series_credits(series), *education],
-        "notes": notes,
+        "credits": [*_credits(year), *series_credits(series)],
         "parties": {side: party | _ticket(year, side) for side, party in PARTIES.items()},
-        "national": national | series,
+        "national": _national(year) | series,
         "counting": {"unit": "electors", "body": "the electoral college"},
         "races": races,
     }
@@ -139,6 +135,14 @@ def _record(code: str, year: int, last: PastVote, earlier: PastVote | None) -> d
     }
 
 
+def _is_open(year: int) -> bool:
+    """Whether both nominees are new since last time, so that the states' leans may change more."""
+    now, last = (
+        {each.candidate for each in TICKETS.get(y, {}).values()} for y in (year, year - TERM)
+    )
+    return not now & last
+
+
 def _ticket(year: int, side: str) -> dict[str, Any]:
     if year not in TICKETS:
         return {}
@@ -150,8 +154,7 @@ def _ticket(year: int, side: str) -> dict[str, Any]:
     }
 
 
-def _national(year: int) -> tuple[dict[str, Any], list[str]]:
-    """The `national` table, and the notes that it needs."""
+def _national(year: int) -> dict[str, Any]:
     seated = counted(year - TERM)
     figures = national_figures().to_dict("index").get(year)
     party = president_on(election_day(year)).party
@@ -161,11 +164,10 @@ def _national(year: int) -> tuple[dict[str, Any], list[str]]:
         "president_running": {"value": running, "known": PRESIDENT_DECIDED.get(year, seated)},
     }
     if not figures:
-        return national, []
+        return national
     national["approval"] = {"value": figures["approval"], "known": dt.date(year, 7, 1)}
     national["growth"] = {"value": figures["growth"], "known": dt.date(year, 7, 31)}
-    caveat = "is revised data" if figures["growth_revised"] else "may include later revisions"
-    return national, [f"`growth` {caveat}; its date is that by which a first estimate was out."]
+    return national
 
 
 def _credits(year: int) -> list[str]:
