@@ -80,4 +80,6 @@ def test_a_strong_third_contender_has_a_chance_and_a_weak_one_changes_nothing():
         return column(forecast_of(election, table, parameters=START), "win", "R0")
 
     assert 0.04 < chances({"a": 42, "b": 26, "c": 29})["c"] < 0.25
+    # The one who is last gains little from doubt about the one who is second.
+    assert chances({"a": 44, "b": 22, "c": 28})["b"] < 0.01
     assert chances({"a": 55, "b": 40, "c": 1})["a"] > 0.93

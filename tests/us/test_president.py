@@ -109,3 +109,9 @@ def test_what_the_data_does_not_cover_is_refused():
     abroad = election.model_copy(update={"date": election.date.replace(month=5)})
     with pytest.raises(InputError, match="no public results"):
         datasets.results(abroad)
+
+
+def test_the_states_are_open_only_when_both_nominees_are_new():
+    years = range(2004, 2029, 4)
+    opened = [year for year in years if load_election(f"us-president-{year}").races["PA"].incumbent]
+    assert opened == [2008, 2016, 2028]

@@ -11,7 +11,7 @@ def nominated_by(election: Election, day: dt.date) -> Election:
 
     A third contender stays, since their date is that of their entry.
     """
-    return _without(election, [nominee for known, *nominee in _dated(election) if known > day])
+    return _without(election, [nominee[1:] for nominee in _dated(election) if nominee[0] > day])
 
 
 @carried
@@ -25,7 +25,7 @@ def _dated(election: Election) -> list[tuple[dt.date, str, str]]:
 
 
 @carried
-def _without(election: Election, nominees: list[list[str]]) -> Election:
+def _without(election: Election, nominees: list[tuple[str, str]]) -> Election:
     changed = {}
     for code, party in nominees:
         race = changed.get(code, election.races[code])

@@ -143,7 +143,7 @@ def unpacked(saved: Mapping[str, Any], parties: int) -> Store:
 def _from_format_1(saved: Mapping[str, Any]) -> Store:
     """Format 1 had two sides' shares in each version, and used one version of each survey."""
     shares = dict.fromkeys(("first", "second", "other"), "float64")
-    added = {"round": 0, "lone": 0, "split": 0, "settles": pd.NaT, "lapses": pd.NaT}
+    added: dict[str, Any] = {"round": 0, "lone": 0, "split": 0, "settles": pd.NaT, "lapses": pd.NaT}
     kept = {name: VERSIONS[name] for name in VERSIONS if name not in ("tier", *added)}
     versions = _unpack(saved["versions"], kept | shares)
     return Store(

@@ -1,5 +1,6 @@
 """Other people's published forecasts, as the Democrat's chance and two-party share."""
 
+import json
 import os
 from collections.abc import Callable
 from functools import cache
@@ -102,6 +103,23 @@ def _fivethirtyeight_midterms(election: Election) -> pd.DataFrame:
     )
 
 
+def _fivethirtyeight_2024(election: Election) -> pd.DataFrame:
+    """Its final forecast. An independent who has a chance takes the Democrats' side."""
+    text = path(f"us/forecasts/538_{election.office}_2024.json").read_text(encoding="utf-8")
+    rows = []
+    for each in json.loads(text):
+        final, last = each["latest"], max(each["timeseries"], key=lambda day: day["date"])
+        chances, seat = final["latest"], final.get("seat", "").replace("-2", "-special")
+        side = "ind" if chances.get("ind") else "dem"
+        votes, rival = last[side]["median"], last["rep"]["median"]
+        race = seat or final["state"].replace("-0", "-")
+        rows.append(
+            (race, pd.Timestamp(last["date"]), chances[side] / 100, votes / (votes + rival))
+        )
+    table = pd.DataFrame(rows, columns=["race", "date", "win", "share"])
+    return table.assign(forecaster=FIVETHIRTYEIGHT)
+
+
 def _times(election: Election) -> pd.DataFrame:
     table = _public("nyt_2016_daily")
     table = table[(table["office"] == election.office[0].upper()) & (table["party"] == "D")]
@@ -143,8 +161,10 @@ READERS: dict[tuple[str, int], tuple[Callable[[Election], pd.DataFrame], ...]] =
     ("president", 2012): (_fivethirtyeight_final,),
     ("president", 2016): (_fivethirtyeight_final, _times),
     ("president", 2020): (_fivethirtyeight_daily, _economist_final),
+    ("president", 2024): (_fivethirtyeight_2024,),
     ("senate", 2016): (_times,),
     ("senate", 2018): (_fivethirtyeight_midterms,),
+    ("senate", 2024): (_fivethirtyeight_2024,),
     ("house", 2018): (_fivethirtyeight_midterms,),
     ("governor", 2018): (_fivethirtyeight_midterms,),
 }

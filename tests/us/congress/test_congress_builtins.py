@@ -187,3 +187,10 @@ def test_every_fact_names_a_listed_source():
     tables = [value for _, value in (*facts(), *facts().upcoming) if isinstance(value, tuple)]
     cited = {entry.source for table in tables for entry in table if isinstance(entry, Sourced)}
     assert cited == set(facts().sources)
+
+
+def test_a_term_limit_opens_the_seat_from_the_start():
+    january = date(2026, 1, 1)
+    assert known_on(race("governor-2026", "KS").incumbent, january) == "none"
+    # Minnesota has no limit, so that its governor might yet have stood.
+    assert known_on(race("governor-2026", "MN").incumbent, january) is None

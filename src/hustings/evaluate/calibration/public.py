@@ -17,15 +17,14 @@ from hustings.evaluate.cases import CERTIFIED
 from hustings.evaluate.records import pollster_records
 from hustings.model import load_parameters
 from hustings.us.law import election_day
+from hustings.us.record import LAST_YEAR
+from hustings.us.scoring import dated_poll_set
 
 FIRST_YEAR = {"president": 1980, "senate": 1998, "governor": 1998, "house": 1994}
-LAST_YEAR = 2024
 # Races' own polls are on file from this year. Earlier errors come from the long record.
 FIRST_POLLED = 1998
 # Until this year the South gave the Democrats the House vote, whoever was president.
 SOUTH_REALIGNED = 1994
-# The file behind this set needs no optional package, and has the same polls.
-DATED = {"us-president-2016": "us-president-2016-dated"}
 MIN_RACES = 3
 LATE_DAYS = 14
 
@@ -62,7 +61,7 @@ def _past(office: str, year: int) -> Past:
     traits = {name: Predictor() for race in election.races.values() for name in race.traits}
     election, polls = election.model_copy(update={"predictors": traits}), None
     if election.dataset:
-        found = datasets.public_polls(election, dataset=DATED.get(election.dataset))
+        found = datasets.public_polls(election, dataset=dated_poll_set(election))
         polls = found.as_of(election.date).table
     return Past(election, polls, datasets.results(election)["share"])
 

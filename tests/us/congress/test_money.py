@@ -1,0 +1,56 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hustings.datasets import path
+from hustings.elections import load_election
+
+
+def money(name):
+    races = load_election(name).races
+    return {code: race.traits["money"] for code, race in races.items() if race.traits}
+
+
+@pytest.mark.parametrize("office", ["senate", "house"])
+@pytest.mark.parametrize(("year", "day"), [(2024, date(2024, 7, 23)), (2026, date(2026, 8, 21))])
+def test_money_waits_for_its_summary_and_for_both_nominees(office, year, day):
+    election = load_election(f"us-{office}-{year}")
+    assert election.predictors["money"].phase_in
+    for code, figure in money(election.name).items():
+        named = (each.known or day for each in election.races[code].candidates.values())
+        assert figure.known >= max(day, *named)
+
+
+@pytest.mark.parametrize("name", ["us-senate-2018", "us-house-2020", "us-senate-2022"])
+def test_a_year_without_a_weight_or_an_older_summary_makes_no_use_of_it(name):
+    assert not load_election(name).predictors
+
+
+def test_a_nominee_with_no_figure_is_not_taken_for_one_with_no_money():
+    assert "ME" not in money("us-senate-2026")
+
+
+def test_another_candidate_does_not_inherit_the_money():
+    mine = {"extends": "us-senate-2026", "races": {"TX": {"candidates": {"dem": "Ada Rivera"}}}}
+    assert money(mine).keys() == money("us-senate-2026").keys() - {"TX"} != set()
+    assert "TX" in money("us-senate-2026")
+
+
+def test_money_is_the_ratio_raised_less_a_plane_in_lean_and_incumbency(data_folder):
+    election, figures = load_election("us-house-2026"), money("us-house-2026")
+    table = pd.read_csv(path("us/fundamentals/fundraising_2026_aug.csv"), index_col="race_code")
+    rows = []
+    for code, figure in figures.items():
+        race, row = election.races[code], table.loc[code]
+        if abs(figure.value) < 2 and not any(c.affiliation for c in race.candidates.values()):
+            dem, rep = (row[f"{s}_funds"] - row[f"{s}_self"] + 1e5 for s in ("dem", "rep"))
+            holder = {"dem": 1, "rep": -1}.get(race.incumbent.value, 0)
+            lean = np.log(race.lean.value / (1 - race.lean.value))
+            rows.append([np.log(dem / rep) - figure.value, 1, lean, holder])
+    taken, design = np.array(rows)[:, 0], np.array(rows)[:, 1:]
+    plane = np.linalg.lstsq(design, taken, rcond=None)[0]
+    assert len(rows) > 300
+    assert design @ plane == pytest.approx(taken, abs=0.01)
+    assert (plane[1:] > 0.5).all()
