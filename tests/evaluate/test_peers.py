@@ -30,6 +30,13 @@ def test_fivethirtyeight_for_president(presidential):
     assert set(eve["races"]) == {51}
 
 
+@pytest.mark.slow
+def test_fivethirtyeight_in_2024(data_folder):
+    scores = beside_a_coin(["us-president-2024", "us-senate-2024"], 0).scores
+    theirs = scores.query("forecaster == 'FiveThirtyEight'")
+    assert theirs["brier"].round(4).tolist() == [0.0338, 0.0289]
+
+
 def test_the_economist(presidential, reference_folder):
     means = presidential.means.query("forecaster == 'The Economist'").iloc[0]
     assert (means["elections"], round(means["brier"], 4), round(means["rmse"], 2)) == (
