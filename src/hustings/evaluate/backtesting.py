@@ -3,6 +3,8 @@
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import product
 from numbers import Integral
 from typing import Any
 
@@ -10,26 +12,23 @@ import numpy as np
 import pandas as pd
 
 from hustings import wording
-from hustings.carrying import carrying
 from hustings.datasets import past
 from hustings.engine.arrays import Floats
 from hustings.errors import InputError
 from hustings.evaluate import caveats
-from hustings.evaluate.baselines import baselines
 from hustings.evaluate.cases import Case, Elections, by_election, gather
 from hustings.evaluate.forecast_files import VALUES, as_entries, read_forecasts
-from hustings.evaluate.replay import horizon, replay
+from hustings.evaluate.replay import Campaign, replay_day
 from hustings.evaluate.result import MODEL, Backtest
 from hustings.evaluate.scores import ENTRY, KEYS, normal_crps
-from hustings.forecasts import forecast
 from hustings.forecasts.history import MAX_DAYS
 from hustings.model import load_parameters
+from hustings.workers import shared_out
 
 DRAWS = 4000
 PROGRESS_SECONDS = 5
 
 
-@carrying()
 def backtest(
     elections: Elections,
     *,
@@ -44,7 +43,6 @@ def backtest(
     progress: bool = True,
 ) -> Backtest:
     """Forecast past elections as of past days, through `hustings.forecast`, and score them.
-
 
     `parameters`, `polls` and `results` may each be a mapping by election name.
 
@@ -86,34 +84,28 @@ def backtest(
     tables, offered, wholes, called = [], [], [], []
     inside: dict[tuple[str, int, int], Floats] = {}
     report = _Progress(len(cases) * len(horizons), shown=progress)
-    for case in cases:
-        name, last = case.election.name, past.last_shares(case.election) if peers else None
-        made: dict[str, dict[int, Mapping[str, Floats]]] = {MODEL: {}}
-        for back in horizons:
-            today = forecast(
-                case.election,
-                case.polls,
-                as_of=case.date(back),
-                parameters=chosen[name],
-                seed=seed,
-                draws=draws,
-            )
-            offered.append(horizon(case, back, today) | caveats.vintage(today))
-            if offered[-1]["reached"]:
-                day = replay(case, today)
-                made[MODEL][back] = day.entries
-                wholes += [{"election": name, "days": back, **row} for row in day.seats]
-                called += [{"election": name, "days": back, **row} for row in day.districts]
-                inside |= {(name, back, level): each for level, each in day.inside.items()}
-                if last is not None:
-                    for label, columns in baselines(case, back, today.poll_arrays, last).items():
+    campaigns = {
+        name: Campaign(case, chosen[name], past.last_shares(case.election) if peers else None)
+        for name, case in zip(chosen, cases, strict=True)
+    }
+    job = partial(replay_day, campaigns, seed=seed, draws=draws)
+    with shared_out(job, list(product(campaigns, horizons))) as replayed:
+        for name, case in zip(campaigns, cases, strict=True):
+            made: dict[str, dict[int, Mapping[str, Floats]]] = {MODEL: {}}
+            for back, (offer, day) in zip(horizons, replayed, strict=False):
+                offered.append(offer)
+                if day:
+                    for label, columns in {MODEL: day.entries, **day.baselines}.items():
                         made.setdefault(label, {})[back] = columns
-            report.step(name)
-        if made[MODEL]:
-            model, *plain = (_stacked(case, label, each) for label, each in made.items())
-            others, said = _others(case, own.get(name, []), list(made[MODEL]), peers=peers)
-            tables.append(_beside_results(case, [model, *others, *plain]))
-            notes += said
+                    wholes += [{"election": name, "days": back, **row} for row in day.seats]
+                    called += [{"election": name, "days": back, **row} for row in day.districts]
+                    inside |= {(name, back, level): each for level, each in day.inside.items()}
+                report.step(name)
+            if made[MODEL]:
+                model, *plain = (_stacked(case, label, each) for label, each in made.items())
+                others, said = _others(case, own.get(name, []), list(made[MODEL]), peers=peers)
+                tables.append(_beside_results(case, [model, *others, *plain]))
+                notes += said
     if not tables:
         raise InputError(
             f"No race had been polled {wording.count(horizons[-1], 'day')} before the election. "

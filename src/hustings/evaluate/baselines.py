@@ -121,18 +121,14 @@ def _textbook(case: Case, place: Ints, shares: Floats, unpolled: Floats) -> dict
         averages = inference.race_averages(leads, place)
     except InputError:  # No race has two polls, so the model has no sd.
         return {}
-    races = inference.electoral_college(
-        averages["lead"].to_numpy(),
-        averages["se"].to_numpy(),
-        1,
-        to_win=1,
-        shared_sd=TEXTBOOK_BIAS,
-        draws=2,
-    ).races
     mean, sd = unpolled.copy(), np.full((len(unpolled), 1), LAST_SD)
-    polled = averages.index.to_numpy(int)
-    mean[polled] = (1 + races["lead"].to_numpy()[:, None] * signs[polled]) / 2
-    sd[polled] = races["sd"].to_numpy()[:, None] / 2
+    polled, (lead, se) = (
+        averages.index.to_numpy(int),
+        (averages[n].to_numpy() for n in ("lead", "se")),
+    )
+    # Under a flat prior, these are the means and sds of `inference.electoral_college`.
+    mean[polled] = (1 + lead[:, None] * signs[polled]) / 2
+    sd[polled] = np.hypot(se, TEXTBOOK_BIAS)[:, None] / 2
     columns = _called(case, mean, sd)
     for level, (low, high) in INTERVALS.items():
         reach = ndtri(0.5 + level / 200) * sd

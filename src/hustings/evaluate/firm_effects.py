@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, special
+import scipy
+from scipy import linalg, special
 
 from hustings import engine
 from hustings.engine.arrays import Floats, Ints
@@ -126,7 +127,9 @@ def _most_likely(log_likelihood: Callable[[Floats], float], prior_sd: Floats) ->
         return float(((point / prior_sd) ** 2).sum()) / 2 - log_likelihood(point)
 
     bounds = [(-4 * sd, 4 * sd) for sd in prior_sd]
-    return optimize.minimize(cost, np.zeros(len(prior_sd)), method="L-BFGS-B", bounds=bounds).x
+    return scipy.optimize.minimize(
+        cost, np.zeros(len(prior_sd)), method="L-BFGS-B", bounds=bounds
+    ).x
 
 
 def _lasting(precision: Floats, pull: Floats, when: Floats) -> tuple[Floats, Floats]:

@@ -1,22 +1,36 @@
 """The model's forecast on one past day, and what can be scored only from its joint draws."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hustings import engine
+from hustings import engine, forecasts
 from hustings.carrying import carried
 from hustings.datasets.past import RUNOFF
 from hustings.elections import outcomes, seats_at_stake
 from hustings.engine.arrays import Floats, Ints
+from hustings.evaluate import caveats
+from hustings.evaluate.baselines import baselines
 from hustings.evaluate.cases import Case
 from hustings.evaluate.scores import INTERVALS, POINTS, QUANTILES, energy_score, ensemble_crps
 from hustings.forecasts import Forecast
 from hustings.forecasts.chances import winning_chances
+from hustings.model import Parameters
 from hustings.model.shares import LEVELS
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """A past election to replay, with its `parameters` if they are not the default, and with the
+    `last` election's shares if baselines are wanted."""
+
+    case: Case
+    parameters: Parameters | None
+    last: pd.DataFrame | None
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,7 @@ class Day:
 
     Attributes:
         entries: Columns of the forecast, over `Case.entries`.
+        baselines: The same for each baseline, by its name.
         seats: Each party's seats against their intervals, with the joint scores.
         districts: One row on the winners called, if a parliament's are known.
         inside: For each level, the chance under the forecast itself that 0, 1, 2, ... of the
@@ -32,12 +47,29 @@ class Day:
     """
 
     entries: dict[str, Floats]
+    baselines: dict[str, dict[str, Floats]]
     seats: list[dict[str, Any]]
     districts: list[dict[str, Any]]
     inside: dict[int, Floats]
 
 
-def replay(case: Case, forecast: Forecast) -> Day:
+@engine.one_thread()
+def replay_day(
+    campaigns: Mapping[str, Campaign], when: tuple[str, int], *, seed: int, draws: int
+) -> tuple[dict[str, Any], Day | None]:
+    """One election, so many days before it: what the polls offered, and if they reach, the day."""
+    (name, days), campaign = when, campaigns[when[0]]
+    case, last = campaign.case, campaign.last
+    options: dict[str, Any] = {"parameters": campaign.parameters, "seed": seed, "draws": draws}
+    today = forecasts.forecast(case.election, case.polls, as_of=case.date(days), **options)
+    offer = {"election": name} | _horizon(case, days, today) | caveats.vintage(today)
+    if not offer["reached"]:
+        return offer, None
+    plain = {} if last is None else baselines(case, days, today.poll_arrays, last)
+    return offer, _scored(case, today, plain)
+
+
+def _scored(case: Case, forecast: Forecast, plain: dict[str, dict[str, Floats]]) -> Day:
     race, party = case.cells
     # Each share's draws are a row.
     draws = forecast.joint.shares.T[party, race]
@@ -63,7 +95,7 @@ def replay(case: Case, forecast: Forecast) -> Day:
         inside[level] = np.bincount(counts, minlength=contested.sum() + 1) / len(counts)
     joint = {"energy": _energy(case, draws, forecast.seed), "joint_log": _joint_log(case, forecast)}
     seats = [row | joint for row in _seats(case, forecast) or [{}]]
-    return Day(entries, seats, _districts(case, forecast), inside)
+    return Day(entries, plain, seats, _districts(case, forecast), inside)
 
 
 @carried
@@ -178,12 +210,11 @@ def _joint_log(case: Case, forecast: Forecast) -> float:
     return float(np.log(POINTS) + (logs.sum() - density) / len(race))
 
 
-def horizon(case: Case, days: int, forecast: Forecast) -> dict[str, Any]:
+def _horizon(case: Case, days: int, forecast: Forecast) -> dict[str, Any]:
     """What the polls had to offer that day. They reach it if any race has been polled."""
     polls, arrays = forecast.polls, forecast.poll_arrays
     races = np.count_nonzero(np.bincount(arrays.race)[: len(case.election.races)])
     return {
-        "election": case.election.name,
         "days": days,
         "date": pd.Timestamp(case.date(days)),
         "reached": bool(len(polls) if case.election.counting.is_parliament else races),

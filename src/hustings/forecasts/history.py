@@ -1,17 +1,21 @@
 """The forecast as it would have been on each earlier day."""
 
 import datetime as dt
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 import pandas as pd
 
-from hustings.carrying import carrying
+from hustings import engine
 from hustings.elections import NATION, Election
 from hustings.elections.nominations import nominated_by
 from hustings.errors import InputError
 from hustings.forecasts.estimate import Estimate
 from hustings.model import default_parameters
 from hustings.polls import Polls
+from hustings.workers import shared_out
 
 MAX_DAYS = 1500
 # Enough drawn shares for a line on a chart. Every day has the same normals, so the line is smooth.
@@ -58,12 +62,23 @@ def lightened(forecast: AnyEstimate) -> AnyEstimate:
     return forecast.refitted(draw_count=min(enough, forecast.draw_count))
 
 
-@carrying()
-def history_table(forecast: Estimate, days: int, step: int) -> pd.DataFrame:
+@contextmanager
+def begun(forecast: Estimate, days: int, step: int) -> Iterator[Callable[[], pd.DataFrame]]:
+    """Start on a history, and give the function that finishes it. In between, any spare cores work
+    on it while the caller does something else."""
     if not (0 <= days <= MAX_DAYS and step >= 1):
         raise InputError(f"days must be from 0 to {MAX_DAYS:,}, and step 1 or more.")
-    light, outcomes = lightened(forecast), {}
-    for back in reversed(range(0, days + 1, step)):
-        day = forecast.as_of - dt.timedelta(days=back)
-        outcomes[pd.Timestamp(day)] = (rewound(light, day) if back else forecast).outcome
-    return pd.concat(outcomes, names=["date"]).reset_index(level="date").reset_index(drop=True)
+    dates = [forecast.as_of - dt.timedelta(back) for back in reversed(range(0, days + 1, step))]
+    with shared_out(partial(_outcome_on, lightened(forecast)), dates[:-1]) as earlier:
+
+        def finished() -> pd.DataFrame:
+            tables = [*earlier, forecast.outcome]
+            joined = pd.concat(tables, keys=list(map(pd.Timestamp, dates)), names=["date"])
+            return joined.reset_index(level="date").reset_index(drop=True)
+
+        yield finished
+
+
+@engine.one_thread()
+def _outcome_on(forecast: Estimate, day: dt.date) -> pd.DataFrame:
+    return rewound(forecast, day).outcome

@@ -105,7 +105,8 @@ class Forecast(Estimate):
         Returns:
             The rows of `outcome` for each date.
         """
-        return history.history_table(self.plain("history"), days, step)
+        with history.begun(self.plain("history"), days, step) as finished:
+            return finished()
 
     def given(self, conditions: what_if.Given | None = None, *, miss: Any = None) -> Self:
         """The forecast if these things happen, on top of any earlier what-if.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import optimize
+import scipy
 from scipy.special import expit, logit
 
 from hustings.engine.arrays import Floats
@@ -60,7 +60,7 @@ def maximise(
         values = {name: priors[name].moved(z) for name, z in zip(names, sds, strict=True)}
         return float(sds @ sds / 2 - log_likelihood(base.replace(values)) + start)
 
-    found = optimize.minimize(
+    found = scipy.optimize.minimize(
         loss,
         np.zeros(len(names)),
         method="L-BFGS-B",
