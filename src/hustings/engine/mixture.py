@@ -1,9 +1,10 @@
 """Stage two's result: a small mixture of Gaussians, which is what one shared scale makes."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
@@ -18,6 +19,8 @@ from hustings.engine.threads import one_thread
 SCALE_NODES = 5
 # Draws are made this many at a time, to bound memory.
 DRAW_BATCH = 1024
+# Beyond this many drawn figures, their normals are not worth the memory of carrying.
+MOST_KEPT = 4_000_000
 
 
 @cache
@@ -36,6 +39,14 @@ def scale_mixture(spread: float) -> tuple[Floats, Floats]:
     """
     nodes, weights = normal_nodes(SCALE_NODES if spread else 1)
     return np.exp(spread * nodes), weights
+
+
+class Departures(NamedTuple):
+    """Some `rows` of the draws of one component: `values`, (pairs, size), has one for each two."""
+
+    component: int
+    rows: slice
+    values: Floats
 
 
 @dataclass(frozen=True)
@@ -191,26 +202,38 @@ class Mixture:
         Returns:
             (count, size), in order of component.
         """
+        return mirrored_draws(self.means, self.departures(count, seed=seed, width=width), count)
+
+    def departures(self, count: int, *, seed: int, width: int = 0) -> Iterator[Departures]:
+        """What `draw` adds to the means, a batch at a time."""
         size, random = self.means.shape[1], np.random.default_rng(seed)
         width = max(width, size)
         # A replay asks for the same normals every day.
-        kept = _standard_normals((count + 1) // 2, width, seed) if is_carrying() else None
-        draws = np.empty((count, size), order="F")
-        for rows, mean, factor in zip(self.deal(count), self.means, self.factors, strict=True):
+        is_kept = is_carrying() and count * width <= MOST_KEPT
+        kept = _standard_normals((count + 1) // 2, width, seed) if is_kept else None
+        for component, (rows, factor) in enumerate(
+            zip(self.deal(count), self.factors, strict=True)
+        ):
             for start in range(rows.start, rows.stop, DRAW_BATCH):
-                batch = draws[start : min(start + DRAW_BATCH, rows.stop)]
-                ones, mirrors = batch[::2], batch[1::2]
+                stop = min(start + DRAW_BATCH, rows.stop)
+                pairs = (stop - start + 1) // 2
                 normals = (
-                    random.standard_normal((len(ones), width))
+                    random.standard_normal((pairs, width))
                     if kept is None
-                    else kept[start // 2 :]
+                    else kept[start // 2 : start // 2 + pairs]
                 )
-                departures = blas.dtrmm(
-                    1.0, factor, normals[: len(ones), :size], side=1, lower=1, trans_a=1
-                )
-                np.add(mean, departures, out=ones)
-                np.subtract(mean, departures[: len(mirrors)], out=mirrors)
-        return draws
+                values = blas.dtrmm(1.0, factor, normals[:, :size], side=1, lower=1, trans_a=1)
+                yield Departures(component, slice(start, stop), values)
+
+
+def mirrored_draws(means: Floats, departures: Iterable[Departures], count: int) -> Floats:
+    """(count, size): its component's mean plus each departure, and then minus it."""
+    draws = np.empty((count, means.shape[1]), order="F")
+    for component, rows, values in departures:
+        ones, mirrors = draws[rows][::2], draws[rows][1::2]
+        np.add(means[component], values, out=ones)
+        np.subtract(means[component], values[: len(mirrors)], out=mirrors)
+    return draws
 
 
 @carried

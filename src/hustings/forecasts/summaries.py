@@ -22,7 +22,7 @@ from hustings.model.priors import Priors
 from hustings.model.shares import LEVELS, Duels
 
 # Races are summed up, and draws ranked, this many at a time, to bound memory.
-RACE_BATCH, DRAW_BATCH = 20, 2500
+RACE_BATCH, DRAW_BATCH = 20, 1000
 
 
 def race_figures(draws: Draws, opinion: Mixture | None) -> dict[str, Floats]:
@@ -173,9 +173,7 @@ def tipping_table(draws: Draws) -> pd.DataFrame:
                 batch = slice(start, start + DRAW_BATCH)
                 if won[batch].any():
                     leads = ballots.leads(draws.ratios[batch], races, camp)[won[batch]]
-                    order = np.argsort(-leads, axis=1)
-                    deciding = (np.cumsum(gains[order], axis=1) >= needed).argmax(axis=1)
-                    tips += np.bincount(order[np.arange(len(order)), deciding], minlength=len(tips))
+                    tips += np.bincount(_deciding(leads, gains, needed), minlength=len(tips))
     table = pd.DataFrame(
         {
             "race": list(election.races),
@@ -184,6 +182,16 @@ def tipping_table(draws: Draws) -> pd.DataFrame:
         }
     )
     return table.sort_values("chance", ascending=False, kind="stable", ignore_index=True)
+
+
+def _deciding(leads: Floats, gains: Ints, needed: int) -> Ints:
+    """(draws,) the race that brings the `needed` seats, going down from the largest lead."""
+    if (gains == 1).all():
+        # Finding one rank is quicker than sorting.
+        return np.argpartition(-leads, needed - 1, axis=1)[:, needed - 1]
+    order = np.argsort(-leads, axis=1)
+    place = (np.cumsum(gains[order], axis=1) >= needed).argmax(axis=1)
+    return np.asarray(order[np.arange(len(order)), place])
 
 
 def split_chances(draws: Draws) -> dict[str, float]:

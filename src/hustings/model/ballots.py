@@ -123,9 +123,7 @@ class Ballots:
     def winners(self, ratios: Floats, handicap: Floats, races: Ints) -> Ints:
         """(draws, races): who is strongest, once each party's `handicap` is taken away."""
         winners = np.zeros((len(races), len(ratios)), dtype=np.int8)
-        # Where only two have ever stood, one coordinate's sign decides.
-        is_pair, last = self.listed[races].sum(axis=1) == 2, self.last[races]
-        lead = self.listed[races].argmax(axis=1)
+        is_pair, lead, last = self._pairs(races)
         columns, limits = self.index[races, lead], handicap[lead] - handicap[last]
         for at in np.flatnonzero(is_pair).tolist():
             np.less_equal(ratios[:, columns[at]], limits[at], out=winners[at].view(bool))
@@ -144,13 +142,22 @@ class Ballots:
 
     def leads(self, ratios: Floats, races: Ints, camp: Bools) -> Floats:
         """(draws, races): the log-ratio of the best in `camp`, (races, parties), to the rest."""
-        leads = np.empty((len(races), len(ratios)))
-        for lead, race, inside in zip(leads, races.tolist(), camp, strict=True):
+        is_pair, first, last = self._pairs(races)
+        sides = camp[np.arange(len(races)), [first, last]].astype(float)
+        leads = ratios[:, self.index[races, first]] * (sides[0] - sides[1])
+        alike = sides[0] == sides[1]
+        leads[:, alike] = np.where(sides[0, alike], np.inf, -np.inf)
+        for at in np.flatnonzero(~is_pair).tolist():
             best: list[Any] = [-np.inf, -np.inf]
-            for party, strength in self.contenders(ratios, race).items():
-                best[int(inside[party])] = np.maximum(best[int(inside[party])], strength)
-            lead[:] = best[1] - best[0]
-        return leads.T
+            for party, strength in self.contenders(ratios, int(races[at])).items():
+                best[int(camp[at, party])] = np.maximum(best[int(camp[at, party])], strength)
+            leads[:, at] = best[1] - best[0]
+        return np.asarray(leads)
+
+    def _pairs(self, races: Ints) -> tuple[Bools, Ints, Ints]:
+        """Where only two have ever stood, and so one coordinate decides; its two parties."""
+        listed = self.listed[races]
+        return listed.sum(axis=1) == 2, listed.argmax(axis=1), self.last[races]
 
     def contenders(self, ratios: Floats, race: int) -> dict[int, Floats | float]:
         """The strength of each party that is running in one race, from (draws, coordinates)."""

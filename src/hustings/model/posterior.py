@@ -52,11 +52,11 @@ class Component:
     update: engine.Update
     regained: Floats
 
-    @cached_property
+    @property
     def error(self) -> Floats:
         return self.priors.error_at(self.scale)
 
-    @cached_property
+    @property
     def drift(self) -> Floats:
         return _days_of_drift(self.priors) * self.priors.step_at(self.scale)
 

@@ -91,20 +91,26 @@ def read_predictors(election: Election, ballots: Ballots, as_of: dt.date) -> Pre
 
 @carried
 def _days_named(election: Election) -> set[dt.date]:
-    def days(part: object) -> set[dt.date]:
-        if isinstance(part, BaseModel | dict):
-            part = tuple(dict(part).values())
-        if isinstance(part, tuple):
-            return {day for each in part for day in days(each)}
-        return {part} if isinstance(part, dt.date) else set()
-
     phased = {
         day + dt.timedelta(later)
         for name, predictor in election.predictors.items()
-        for day in days(tuple(race.traits.get(name) for race in election.races.values()))
+        for day in _days_in([race.traits.get(name) for race in election.races.values()])
         for later in range(predictor.phase_in + 1)
     }
-    return days((election.parties, election.races)) | phased
+    return _days_in([election.parties, election.races]) | phased
+
+
+def _days_in(parts: list[object]) -> set[dt.date]:
+    days = set()
+    # Each part's own parts join the end of the list.
+    for part in parts:
+        if isinstance(part, dt.date):
+            days.add(part)
+        elif isinstance(part, tuple | dict):
+            parts += part.values() if isinstance(part, dict) else part
+        elif part is not None and isinstance(part, BaseModel):
+            parts += vars(part).values()
+    return days
 
 
 @carried

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from hustings import engine
-from hustings.engine.arrays import Floats
+from hustings.engine.arrays import Floats, ranked
 from hustings.model.posterior import Posterior
 
 # Points of a path are worked out this many at a time, to bound memory.
@@ -41,21 +41,28 @@ def _paths(
     # What no poll can see arrives as the drift does, or else on the last day.
     arrived = removed * np.where(days_left <= 0, 1.0, elapsed)
     prior_mean += arrived * (design @ posterior.centring)
-    # Only the coordinates that were polled, or are asked about, play any part.
-    kept = np.union1d(np.flatnonzero(observed.fit.evidence.precision.diagonal()), design.indices)
-    design, block = design[:, kept], np.ix_(kept, kept)
-    rows, unseen = design.toarray("C"), past.variance
-    on_target = past.slope.take(kept, axis=1) + rows
+    # Each point is `design` times opinion, plus `slope` times the targets that were polled.
+    polled, asked = (
+        np.flatnonzero(observed.fit.evidence.precision.diagonal()),
+        ranked(design.indices)[0],
+    )
+    design, slope, ahead = design[:, asked], past.slope.take(polled, axis=1), 1 - elapsed
+    rows, among, across = design.toarray("C"), np.ix_(polled, polled), np.ix_(asked, polled)
+
+    def variance_of(covariance: Floats) -> Floats:
+        return _dots(design @ covariance[np.ix_(asked, asked)], rows)
+
+    unseen = past.variance
     if priors.late_covariance is not None:
-        unseen = unseen + arrived * _dots(design @ priors.late_covariance[block], rows)
+        unseen = unseen + arrived * variance_of(priors.late_covariance)
     means, sds = [], []
     for c in posterior.components:
-        error, drift = c.error[block], c.drift[block]
-        taken = design @ (removed * error) + elapsed[:, None] * (design @ drift)
-        cross = on_target @ (c.opinion[block] + error + drift) - taken
-        variance = unseen + _dots(cross, on_target) + _dots(taken, rows) - _dots(taken, on_target)
-        variance -= _dots(cross @ c.update.shrink[block], cross)
-        means.append(prior_mean + cross @ c.update.pull[kept])
+        lasting, drift = c.opinion + c.error if as_polled else c.opinion, c.drift
+        direct = design @ lasting[across] + ahead[:, None] * (design @ drift[across])
+        cross = direct + slope @ c.target[among]
+        variance = unseen + variance_of(lasting) + ahead * variance_of(drift)
+        variance += _dots(cross + direct, slope) - _dots(cross @ c.update.shrink[among], cross)
+        means.append(prior_mean + cross @ c.update.pull[polled])
         sds.append(np.sqrt(np.maximum(variance, 1e-18)))
     return np.array(means), np.array(sds)
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import pandas as pd
+
 from hustings.charts.content import (
     distributions,
     history,
@@ -17,7 +19,8 @@ from hustings.charts.content.standings import STEPS, races_of, standings
 from hustings.charts.content.subject import Subject
 from hustings.charts.content.verdict import verdict, win_chances
 from hustings.elections import NATION
-from hustings.forecasts.explain import story
+from hustings.forecasts.explain import Change, story
+from hustings.forecasts.history import begun
 from hustings.forecasts.sentences import main_race
 from hustings.forecasts.what_if.conditions import describe
 from hustings.report import notes, panels, parliament_data, script_data, sources
@@ -35,6 +38,18 @@ SHOWN_TIPPERS = 4
 
 
 def contents(subject: Subject) -> Context:
+    plain = subject.plain
+    if not plain.forecast.polls_used:
+        return _today(subject) | {"history": None}
+    # Spare cores work on the history while this one does the rest.
+    with begun(
+        plain.forecast, history.history_days(plain), history.history_step(plain)
+    ) as finished:
+        context, change = _today(subject), history.latest_change(plain)
+        return context | _campaign(plain, change, finished())
+
+
+def _today(subject: Subject) -> Context:
     forecast, plain, say = subject.forecast, subject.plain, subject.say
     said, scenario = verdict(subject), forecast.scenario
     supposed = describe(subject.election, forecast.conditions, say)
@@ -58,7 +73,6 @@ def contents(subject: Subject) -> Context:
         "credits": sources.credits(subject, forecast.polls),
         **sources.account(subject, forecast.polls, forecast.polls_used),
         **panels.contents(subject),
-        **_campaign(plain),
     }
     by_layout = {"race": _race, "chamber": _chamber, "parliament": _parliament}
     return context | by_layout[subject.layout](subject)
@@ -72,12 +86,9 @@ def relevant(subject: Subject, tables: Mapping[str, str]) -> dict[str, str]:
     return {name: text for name, text in tables.items() if name not in idle}
 
 
-def _campaign(subject: Subject) -> Context:
-    if not subject.forecast.polls_used:
-        return {"history": None}
-    change = history.latest_change(subject)
+def _campaign(subject: Subject, change: Change, outcomes: pd.DataFrame) -> Context:
     return {
-        "history": history.win_history(subject, change),
+        "history": history.win_history(subject, change, outcomes),
         "weekly": max(history.WEEK // history.history_step(subject), 1),
         "causes": history.change_causes(subject, change),
         "story": story.paragraphs(change, subject.say),

@@ -48,12 +48,14 @@ def contents(subject: Subject) -> Context:
     if plain.forecast.polls_used:
         for poll in plain.forecast.top_polls(HEAVIEST[size]).to_dict("records"):
             heaviest[poll["explains"]].append(poll)
-    table, panels = plain.forecast.polls.table, []
+    listed = {code: own.rows[::-1][: NEWEST[size]].tolist() for code, own in dots.items()}
+    rows = [row for own in listed.values() for row in own]
+    records, panels = plain.forecast.polls.table.iloc[rows].to_dict("records"), []
+    by_row = dict(zip(rows, records, strict=True))
     unsettled = set(plain.forecast.polls.matchups["race"])
     for race in races:
         code, running = race.code, subject.running(race.code)
-        own = dots[code].rows.tolist() if code in dots else []
-        newest = table.iloc[own[::-1][: NEWEST[size]]].to_dict("records") if own else []
+        newest = [by_row[row] for row in listed.get(code, ())]
         has_shares = len(running) > 2 and subject.layout == "chamber"
         is_named = subject.layout == "chamber" and not has_shares
         panels.append(
@@ -61,7 +63,7 @@ def contents(subject: Subject) -> Context:
                 race=race,
                 ballot=[name for p in running if is_named and (name := subject.full_name(p, code))],
                 note=(code in election.races and election.races[code].note) or "",
-                polled=len(own),
+                polled=len(dots[code].rows) if code in dots else 0,
                 step=_step(plain, code) if code in timelines else "",
                 shares=rankings.vote_shares(plain, code) if has_shares else None,
                 matchups=polls.matchups(plain, code) if code in unsettled else None,

@@ -3,6 +3,7 @@
 import datetime as dt
 
 import numpy as np
+import pandas as pd
 
 from hustings.charts.content import axes
 from hustings.charts.content.shapes import GREY, Axis, End, Label, Ranking, Row, Series, Timeline
@@ -40,19 +41,27 @@ def latest_change(subject: Subject) -> Change:
     return forecast.change(forecast.as_of - dt.timedelta(days=days), party=party)
 
 
-def win_history(subject: Subject, change: Change | None = None) -> Timeline:
-    """The headline from just before the first poll, or for 120 days.
+def history_days(subject: Subject) -> int:
+    """From just before the first poll, or 120 days."""
+    forecast, days = subject.forecast, min(HISTORY_DAYS + _quiet_days(subject), MAX_DAYS)
+    if not forecast.polls_used:
+        return days
+    polled_for = (forecast.as_of - forecast.polls.table["end"].min().date()).days
+    return min(days, max(polled_for + history_step(subject), SHORTEST))
+
+
+def win_history(
+    subject: Subject, change: Change | None = None, history: pd.DataFrame | None = None
+) -> Timeline:
+    """The headline on each of the `history_days`, from their `history` if that is to hand.
 
     The days of a `change` are shaded, and the line passes through its two figures.
     """
     election, say, forecast = subject.election, subject.say, subject.forecast
-    step, days = history_step(subject), min(HISTORY_DAYS + _quiet_days(subject), MAX_DAYS)
-    if forecast.polls_used:
-        polled_for = (forecast.as_of - forecast.polls.table["end"].min().date()).days
-        days = min(days, max(polled_for + step, SHORTEST))
-    column = measure(election)
+    step, column = history_step(subject), measure(election)
     parties = subject.ranked[:MOST_LINES] if subject.layout == "parliament" else shown(subject)
-    history = forecast.history(days=days, step=step)
+    if history is None:
+        history = forecast.history(days=history_days(subject), step=step)
     table = history.pivot(index="date", columns="party", values=column)[parties].fillna(0)
     table.index = table.index.map(lambda date: date.toordinal())
     shaded = None

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression
 
 from hustings.engine.arrays import Floats
 
@@ -91,7 +90,7 @@ class Timeline(Shape):
         """How far down each of the `ends` is, once moved just enough to keep `gap` apart."""
         wanted = self.up.fractions([end.value for end in self.ends])
         order, room = np.argsort(wanted, kind="stable"), gap * np.arange(len(wanted))
-        spread = isotonic_regression(wanted[order] - room).x
+        spread = _isotonic(wanted[order] - room)
         heights = np.empty(len(wanted))
         heights[order] = spread.clip(0, 1 - gap / 2 - room.max(initial=0)) + room
         return heights
@@ -188,3 +187,19 @@ class Tile(NamedTuple):
 class Tiles(Shape):
     tiles: Sequence[Tile]
     key: Sequence[Piece]
+
+
+def _isotonic(values: Floats) -> Floats:
+    """The nearest rising sequence to a few values, without the wait to import SciPy's optimisers.
+
+    Each is the largest, over starts at or before it, of the least mean of a run that covers it.
+
+    >>> _isotonic(np.array([3.0, 1.0, 4.0])).tolist()
+    [2.0, 2.0, 4.0]
+    """
+    sums, count = [0.0, *np.cumsum(values).tolist()], len(values)
+
+    def least_mean(start: int, place: int) -> float:
+        return min((sums[end] - sums[start]) / (end - start) for end in range(place + 1, count + 1))
+
+    return np.array([max(least_mean(start, at) for start in range(at + 1)) for at in range(count)])

@@ -12,7 +12,7 @@ from scipy import linalg
 from hustings import engine
 from hustings.elections import Election
 from hustings.engine.arrays import Floats
-from hustings.engine.mixture import mirrored_normals
+from hustings.engine.mixture import Departures, mirrored_draws
 from hustings.forecasts.draws import Draws
 from hustings.forecasts.estimate import Estimate
 from hustings.model import Posterior
@@ -48,19 +48,22 @@ class Scatter:
         opinion = self.posterior.opinion.select(self.posterior.geometry.free)
         return engine.Mixture(self.weights, 0 * opinion.means, opinion.covariances)
 
-    @property
-    def _width(self) -> int:
-        return max(self._mixture.means.shape[1], len(self.like.posterior.geometry.free))
+    @cached_property
+    @engine.one_thread()
+    def _departures(self) -> list[Departures]:
+        like, width = self.like, len(self.like.posterior.geometry.free)
+        return list(self._mixture.departures(like.draw_count, seed=like.seed, width=width))
 
     @engine.one_thread()
     def draws(self, means: Floats) -> Draws:
         """At these (components, coordinates) means."""
-        free = self._mixture.draw(self.like.draw_count, seed=self.like.seed, width=self._width)
-        for rows, mean in zip(
-            self._mixture.deal(len(free)), means[:, self.posterior.geometry.free], strict=True
-        ):
-            free[rows] += mean
+        means = means[:, self.posterior.geometry.free]
+        free = mirrored_draws(means, self._departures, self.like.draw_count)
         return Draws.of(self.posterior.priors, free, self.like.seed)
+
+    def release(self) -> None:
+        """Give up the memory of the draws."""
+        vars(self).pop("_departures", None)
 
     @engine.one_thread()
     def slopes(self, figures: Floats) -> Floats:
@@ -68,11 +71,10 @@ class Scatter:
 
         By Stein's lemma it is the regression of the figures on the draws.
         """
-        slopes, centred = [], figures - figures.mean()
-        normals = mirrored_normals(len(figures), self._width, seed=self.like.seed)
-        for rows, factor in zip(
-            self._mixture.deal(len(figures)), self._mixture.factors, strict=True
-        ):
-            moment = centred[rows] @ normals[rows, : len(factor)] / len(figures)
-            slopes.append(linalg.solve_triangular(factor.T, moment, check_finite=False))
-        return np.array(slopes)
+        centred = np.append(figures - figures.mean(), np.zeros(len(figures) % 2))
+        gaps = (centred[::2] - centred[1::2]) / len(figures)
+        moments = np.zeros_like(self._mixture.means)
+        for component, rows, values in self._departures:
+            moments[component] += gaps[rows.start // 2 :][: len(values)] @ values
+        pairs = zip(self._mixture.factors, moments, strict=True)
+        return np.array([linalg.cho_solve((factor, True), moment) for factor, moment in pairs])

@@ -157,6 +157,7 @@ def _add_polls(steps: Steps, earlier: headline.Scatter, after: Estimate, new: In
     # A runoff polled for the first time has no coordinate in the earlier forecast.
     is_alike = earlier.posterior.ballots.codes == final.ballots.codes
     steps.take("older_polls", earlier if is_alike else latest, muted.opinion_means)
+    earlier.release()
     start = steps.take("narrowing", latest, muted.opinion_means - muted.centring + final.centring)
     end = steps.take("new_polls", latest, final.opinion_means)
     slopes = np.einsum(
