@@ -37,7 +37,7 @@ def carrying() -> Iterator[None]:
     """Let `carried` functions reuse their results, as a `with` block or a decorator."""
     # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it gives
     # each day's arrays back to the system, and a fifth of a replay goes on asking for them again.
-    np.empty(32_000_000, np.uint8)
+    np.empty(20_000_000, np.uint8)
     token = _last_calls.set({})
     try:
         yield
