@@ -75,14 +75,9 @@ def show_forecast(
 
 
 def _publish(result: "Forecast", folder: Path, inputs: Sequence[str], style: Path | None) -> None:
-    from hustings.forecasts import exports, saving
+    from hustings.forecasts import exports
     from hustings.output import write_files
-    from hustings.report import page
+    from hustings.report.assembly import forecast_files
 
-    tables = exports.tables(result)
-    files = tables | {
-        "forecast.json": exports.json_text(result),
-        exports.SAVED_NAME: saving.saved_text(result),
-        "index.html": page(result, tables=tables, style=style),
-    }
+    files = forecast_files(result, style=style)
     write_files(folder, files, inputs=inputs, outdates=exports.TREND_FILES)

@@ -73,7 +73,7 @@ def seats_won(election: Election, winners: NDArray[np.integer[Any]]) -> NDArray[
     for start in range(0, len(winners), CACHED_DRAWS):
         batch = slice(start, start + CACHED_DRAWS)
         for party, gain in enumerate(gains):
-            seats[:, batch] += gain @ (party == winners[batch].T).astype(np.float32)
+            seats[:, batch] += gain @ np.asarray(party == winners[batch].T, np.float32)
     return np.asarray(seats.T.astype(np.int64) + at_stake[:, -1].sum(axis=0) + _held(election))
 
 

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -22,6 +22,8 @@ MAX_DAYS = 1500
 DRAWN_SHARES = 500_000
 MIN_DRAWS = 3000
 AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
+# A history that is under way. Calling it finishes it.
+History: TypeAlias = Callable[[], pd.DataFrame]
 
 
 def unopposed_races(election: Election, day: dt.date) -> list[str]:
@@ -63,9 +65,8 @@ def lightened(forecast: AnyEstimate) -> AnyEstimate:
 
 
 @contextmanager
-def begun(forecast: Estimate, days: int, step: int) -> Iterator[Callable[[], pd.DataFrame]]:
-    """Start on a history, and give the function that finishes it. In between, any spare cores work
-    on it while the caller does something else."""
+def begun(forecast: Estimate, days: int, step: int) -> Iterator[History]:
+    """Start on a history. Any spare cores work on it while the caller does something else."""
     if not (0 <= days <= MAX_DAYS and step >= 1):
         raise InputError(f"days must be from 0 to {MAX_DAYS:,}, and step 1 or more.")
     dates = [forecast.as_of - dt.timedelta(back) for back in reversed(range(0, days + 1, step))]

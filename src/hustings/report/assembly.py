@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 
 from hustings.charts.content.newsroom import StyleSource, load_style
 from hustings.charts.content.subject import Subject
-from hustings.forecasts import Forecast, exports
+from hustings.forecasts import Forecast, exports, saving
 from hustings.forecasts.average import Average
+from hustings.forecasts.history import History
 from hustings.forecasts.night import Night
 from hustings.report import average_page, forecast_page, night_page, panels, sources
 from hustings.report.rendering import render
@@ -72,7 +73,9 @@ def page(
     look = load_style(style)
     if isinstance(result, Forecast):
         subject = Subject.of(result, look)
-        return _of_forecast(subject, exports.tables(result) if tables is None else tables)
+        with forecast_page.history_begun(subject) as history:
+            tables = exports.tables(result) if tables is None else tables
+            return _of_forecast(subject, tables, history)
     if isinstance(result, Night):
         template, (voice, context) = "night.html", night_page.contents(result, look)
         usual, private = result.tables(), []
@@ -84,8 +87,21 @@ def page(
     return _fitted(lambda files: render(template, voice, context | {"downloads": files}), files)
 
 
-def _of_forecast(subject: Subject, tables: Mapping[str, str]) -> str:
-    context, scripts = forecast_page.contents(subject), forecast_page.SCRIPTS[subject.layout]
+def forecast_files(forecast: Forecast, *, style: StyleSource = None) -> dict[str, str]:
+    """The text of each file of `--out`, by its name: the tables, the JSON and the `page`."""
+    subject = Subject.of(forecast, load_style(style))
+    with forecast_page.history_begun(subject) as history:
+        tables = exports.tables(forecast)
+        return tables | {
+            "forecast.json": exports.json_text(forecast),
+            exports.SAVED_NAME: saving.saved_text(forecast),
+            "index.html": _of_forecast(subject, tables, history),
+        }
+
+
+def _of_forecast(subject: Subject, tables: Mapping[str, str], history: History) -> str:
+    context = forecast_page.contents(subject, history)
+    scripts = forecast_page.SCRIPTS[subject.layout]
     private = sources.poll_sources(subject.forecast.polls)
     files = sources.downloads(subject.say, forecast_page.relevant(subject, tables), private)
 

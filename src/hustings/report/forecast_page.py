@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ from hustings.charts.content.subject import Subject
 from hustings.charts.content.verdict import verdict, win_chances
 from hustings.elections import NATION
 from hustings.forecasts.explain import Change, story
-from hustings.forecasts.history import begun
+from hustings.forecasts.history import History, begun
 from hustings.forecasts.sentences import main_race
 from hustings.forecasts.what_if.conditions import describe
 from hustings.report import notes, panels, parliament_data, script_data, sources
@@ -37,16 +38,19 @@ FEW_RACES = 40
 SHOWN_TIPPERS = 4
 
 
-def contents(subject: Subject) -> Context:
+def history_begun(subject: Subject) -> AbstractContextManager[History]:
+    """Spare cores work on the history while this one does the rest. Without polls there is none."""
     plain = subject.plain
-    if not plain.forecast.polls_used:
+    days = history.history_days(plain) if plain.forecast.polls_used else 0
+    return begun(plain.forecast, days, history.history_step(plain))
+
+
+def contents(subject: Subject, finished: History) -> Context:
+    if not subject.plain.forecast.polls_used:
         return _today(subject) | {"history": None}
-    # Spare cores work on the history while this one does the rest.
-    with begun(
-        plain.forecast, history.history_days(plain), history.history_step(plain)
-    ) as finished:
-        context, change = _today(subject), history.latest_change(plain)
-        return context | _campaign(plain, change, finished())
+    # This takes the most memory, so it comes before the rest is held.
+    change = history.latest_change(subject.plain)
+    return _today(subject) | _campaign(subject.plain, change, finished())
 
 
 def _today(subject: Subject) -> Context:
