@@ -23,7 +23,6 @@ from hustings.polls.matchups import (
     some,
 )
 from hustings.polls.outsiders import (
-    ON_THE_BALLOT,
     needlessly_split,
     plainly_standing,
     recent_outsiders,
@@ -45,6 +44,14 @@ FIRST_ROUND = "the first round, where there are polls of the runoff"
 @carried
 def _matchups_of(versions: pd.DataFrame) -> NDArray[np.intp]:
     return matchup_keys(versions["matchup"])
+
+
+@carried
+def _gone(versions: pd.DataFrame, asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return no_longer_polled(versions[asked])
+
+
+_wide = carried(storage.Store.wide)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,8 +119,8 @@ class Polls:
         NaN if it was not listed), `other` and `source`. Several matchups give their mean.
         """
         described = [*storage.DESCRIPTION, *["round"] * self.two_rounds]
-        columns = {name: self._versions[name].array.take(self.chosen) for name in described}
-        source = self._versions["source"].array.take(self.chosen)
+        columns = {name: self.versions[name].array.take(self.chosen) for name in described}
+        source = self.versions["source"].array.take(self.chosen)
         return pd.DataFrame(columns | self.shares | {"source": source}, copy=False)
 
     @cached_property
@@ -121,7 +128,7 @@ class Polls:
         """The columns of `table` for each party and for `other`, as arrays."""
         shares = self._shares[self._used]
         if len(self._used) > len(self):
-            surveys = self._versions["survey"].to_numpy()[self._used]
+            surveys = self.versions["survey"].to_numpy()[self._used]
             shares = pd.DataFrame(shares).groupby(surveys).mean().round(10).to_numpy()
         return dict(zip((*self.parties, OTHER), shares.T, strict=True))
 
@@ -139,7 +146,7 @@ class Polls:
         party's mean share as published, in which recent polls weigh more.
         """
         shares = pd.DataFrame(self._shares[self._used, :-1], columns=list(self.parties))
-        versions = self._versions.assign(matchup=self._versions["matchup"].where(self._unsettled))
+        versions = self.versions.assign(matchup=self.versions["matchup"].where(self._unsettled))
         return side_by_side(versions.take(self._used), shares)
 
     @cached_property
@@ -148,7 +155,7 @@ class Polls:
 
         `share` is their mean in recent surveys, and `presence` the part of those that list them.
         """
-        versions = self._versions[["survey", "race", "end"]]
+        versions = self.versions[["survey", "race", "end"]]
         return recent_outsiders(versions[self._shown], self._shares[:, :-1], self._outsiders)
 
     @cached_property
@@ -167,7 +174,7 @@ class Polls:
         out = np.where(np.append(self._published, False)[version], version, -1)
         described = {
             name: rows[name].where(
-                version < 0, self._versions[name].array.take(out, allow_fill=True)
+                version < 0, self.versions[name].array.take(out, allow_fill=True)
             )
             for name in ("pollster", "race", "end")
         }
@@ -177,7 +184,7 @@ class Polls:
                 "row": rows["row"],
                 "status": pd.array([USED, MERGED, LEFT_OUT], dtype="str").take(status[version]),
                 "reason": rows["reason"].where(version < 0, reasons.take(reason[version])),
-                "id": self._versions["id"].array.take(
+                "id": self.versions["id"].array.take(
                     np.where(status[version] < 2, version, -1), allow_fill=True
                 ),
                 **described,
@@ -240,17 +247,17 @@ class Polls:
             The remaining polls.
         """
         ids = {ids} if isinstance(ids, str) else set(ids)
-        known = self._versions["id"]
+        known = self.versions["id"]
         for unknown in sorted(ids.difference(known[known.isin(ids)])):
             raise InputError(f"No poll has the id {unknown!r}. Take ids from the table of polls.")
         for name in [pollsters] if isinstance(pollsters, str) else pollsters:
-            names = self._versions["pollster"].unique().tolist()
+            names = self.versions["pollster"].unique().tolist()
             keys = name_key(name), pollster_key(name)
             named = [each for each in names if name_key(each) in keys]
             if not named:
                 hint = did_you_mean(name, names) or " Take names from the table of polls."
                 raise InputError(f"No poll is by {name!r}.{hint}")
-            ids.update(known[self._versions["pollster"].isin(named)])
+            ids.update(known[self.versions["pollster"].isin(named)])
         return replace(self, _set_aside=self._set_aside | ids)
 
     def outside(self, races: Iterable[str], *, reason: str) -> Self:
@@ -274,9 +281,7 @@ class Polls:
             **out.withheld(np.datetime64(self._cutoff or dt.date.max)).packed(),
             "notes": list(self._notes),
             "as_of": self._cutoff and self._cutoff.isoformat(),
-            "set_aside": sorted(
-                self._set_aside.intersection(self._versions["id"][self._published])
-            ),
+            "set_aside": sorted(self._set_aside.intersection(self.versions["id"][self._published])),
             "closed": {"races": sorted(self._closed), "reason": self._closed_reason},
         }
 
@@ -324,21 +329,17 @@ class Polls:
 
     def _passed(self, day: str) -> NDArray[np.bool_]:
         """For each version, whether that day of its own had come by the cutoff."""
-        days = self._versions[day].to_numpy()
+        days = self.versions[day].to_numpy()
         return np.asarray(days <= np.datetime64(self._cutoff or dt.date.max))
 
     @cached_property
     def _unsettled(self) -> NDArray[np.bool_]:
         """The versions that name someone who is only a possible nominee so far."""
-        return np.asarray((_matchups_of(self._versions) >= 0) & ~self._passed("settles"))
-
-    @property
-    def _versions(self) -> pd.DataFrame:
-        return self._store.versions
+        return np.asarray((_matchups_of(self.versions) >= 0) & ~self._passed("settles"))
 
     @cached_property
     def _shares(self) -> NDArray[np.float64]:
-        return self._store.wide(len(self.parties))
+        return _wide(self._store, len(self.parties))
 
     @cached_property
     def _outsiders(self) -> pd.DataFrame:
@@ -348,7 +349,7 @@ class Polls:
     def _shown(self) -> NDArray[np.bool_]:
         """The versions that show who is being polled."""
         shown = np.isin(self._why_out, (0, len(self._reasons) - 1))
-        runoff = self.two_rounds & (self._versions["round"].to_numpy() == RUNOFF)
+        runoff = self.two_rounds & (self.versions["round"].to_numpy() == RUNOFF)
         return np.asarray(shown & ~runoff)
 
     @property
@@ -360,10 +361,10 @@ class Polls:
     @cached_property
     def _why_out(self) -> NDArray[np.intp]:
         """For each version, 0 if it may be used."""
-        versions, published = self._versions, self._published
+        versions, published = self.versions, self._published
         lapsed, gone = self._passed("lapses"), np.zeros(len(versions), dtype=bool)
         if (asked := published & ~lapsed & self._unsettled).any():
-            gone[asked] = no_longer_polled(versions[asked])
+            gone[asked] = _gone(versions, asked)
         rounds, lone = versions["round"].to_numpy(), versions["lone"].to_numpy() > 0
         live = published & ~lone & ~lapsed
         has_runoff = not self.two_rounds and (live & (rounds == RUNOFF)).any()
@@ -379,30 +380,21 @@ class Polls:
     def _used(self) -> NDArray[np.intp]:
         """The best version of each survey, or of each matchup in the survey's best tier."""
         live = np.flatnonzero(self._why_out == 0)
-        survey, tier = (self._versions[name].to_numpy()[live] for name in ("survey", "tier"))
+        survey, tier = (self.versions[name].to_numpy()[live] for name in ("survey", "tier"))
         starts = np.diff(survey, prepend=-1) != 0
         level = tier == tier[starts][np.cumsum(starts) - 1]
         if not (level & ~starts).any():
             return np.asarray(live[starts])
         live, survey = live[level], survey[level]
-        order = np.lexsort((-self._others_on_ballot()[live], survey))
+        others = plainly_standing(self.versions, self._shown, self._outsiders)
+        order = np.lexsort((-others[live], survey))
         live, survey = live[order], survey[order]
-        matchup = np.where(self._unsettled, _matchups_of(self._versions), -1)[live]
+        matchup = np.where(self._unsettled, _matchups_of(self.versions), -1)[live]
         best = np.diff(survey, prepend=-1) != 0
         # A question that names no possible nominee is not averaged with those that do.
         averaged = (matchup >= 0) & (matchup[best] >= 0)[np.cumsum(best) - 1]
         repeated = pd.Index(survey * (matchup.max() + 2) + matchup).duplicated()
         return np.asarray(live[best | (averaged & ~repeated)])
-
-    def _others_on_ballot(self) -> NDArray[np.intp]:
-        """For each version, how many it lists of the outsiders who are plainly standing."""
-        versions = self._versions
-        if not (self._store.outsiders["share"] >= ON_THE_BALLOT).any():
-            return np.zeros(len(versions), dtype=np.intp)
-        standing = plainly_standing(
-            versions[["survey", "race", "end"]], self._shown, self._outsiders
-        )
-        return np.bincount(self._outsiders["version"].to_numpy()[standing], minlength=len(versions))
 
     @property
     def versions(self) -> pd.DataFrame:
@@ -412,7 +404,7 @@ class Polls:
     @cached_property
     def chosen(self) -> NDArray[np.intp]:
         """For each row of `table`, the place of its version among all that were read."""
-        surveys: NDArray[np.int64] = self._versions["survey"].to_numpy()[self._used]
+        surveys: NDArray[np.int64] = self.versions["survey"].to_numpy()[self._used]
         return self._used[np.flatnonzero(np.diff(surveys, prepend=-1))]
 
     def _spelling_notes(self) -> list[str]:

@@ -1,5 +1,7 @@
 """The candidates and parties whom polls list and the election file does not."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -8,6 +10,8 @@ from hustings.carrying import carried
 from hustings.polls.party_names import joined_parts, party_key
 from hustings.polls.people import surname
 from hustings.polls.vocabulary import TAG
+
+Whole: TypeAlias = NDArray[np.intp]
 
 # A survey's weight in who is polled now falls by e over this many days, and over as many surveys.
 RECENT_DAYS, RECENT_SURVEYS = 30.0, 5.0
@@ -28,36 +32,63 @@ def outsider_key(name: str, by_surname: bool = True) -> str:
 
 def recency(versions: pd.DataFrame) -> "pd.Series[float]":
     """Each survey's weight, by its number. The weights of a race add up to 1."""
-    surveys, first, which = np.unique(versions["survey"], return_index=True, return_inverse=True)
-    ends = np.full(len(surveys), np.iinfo(np.int64).min)
-    np.maximum.at(ends, which, (versions["end"].to_numpy() - EPOCH) // np.timedelta64(1, "D"))
-    race = pd.factorize(versions["race"])[0][first]
+    surveys, weights = _recency(*_as_numbers(versions))
+    return pd.Series(weights, surveys)
+
+
+def _as_numbers(versions: pd.DataFrame) -> tuple[Whole, Whole, Whole]:
+    """Each version's survey, race and last day."""
+    ends = (versions["end"].to_numpy() - EPOCH) // np.timedelta64(1, "D")
+    return versions["survey"].to_numpy(), pd.factorize(versions["race"])[0], ends
+
+
+def _recency(survey: Whole, race: Whole, end: Whole) -> tuple[Whole, NDArray[np.float64]]:
+    surveys, first, which = np.unique(survey, return_index=True, return_inverse=True)
+    ends, race = np.full(len(surveys), np.iinfo(np.int64).min), race[first]
+    np.maximum.at(ends, which, end)
     # In this order each race's surveys are together, the newest first.
     keys = race * SPAN - ends
     in_order = np.sort(keys)
     newest = np.searchsorted(np.sort(race), race)
     age, newer = keys - in_order[newest], np.searchsorted(in_order, keys) - newest
     weight = np.exp(-age / RECENT_DAYS - newer / RECENT_SURVEYS)
-    return pd.Series(weight / np.bincount(race, weight)[race], surveys)
+    return surveys, weight / np.bincount(race, weight)[race]
 
 
 def plainly_standing(
     versions: pd.DataFrame, shown: NDArray[np.bool_], outsiders: pd.DataFrame
-) -> NDArray[np.bool_]:
-    """For each of the `outsiders`' answers, whether most of its race's recent surveys list that
-    person, at `ON_THE_BALLOT` or more. Only the `shown` of the `versions` count."""
-    version, (key, keys) = outsiders["version"].to_numpy(), pd.factorize(outsiders["key"])
-    survey = versions["survey"].to_numpy()[version]
-    who = pd.factorize(pd.factorize(versions["race"])[0][version] * len(keys) + key)[0]
+) -> Whole:
+    """For each version, how many it lists of the `outsiders` whom most of its race's recent surveys
+    list, at `ON_THE_BALLOT` or more. Only the `shown` of the `versions` count."""
+    described, (version, who, answer, share) = _large_outsiders(versions, outsiders)
     asked = np.flatnonzero(shown[version])
-    asked = asked[np.argsort(version[asked], kind="stable")]
-    asked = asked[np.unique((survey * len(keys) + key)[asked], return_index=True)[1]]
-    weights = recency(versions[shown])
-    weight = weights.to_numpy()[weights.index.searchsorted(survey[asked])]
+    if not len(asked):
+        return np.zeros(len(versions), np.intp)
+    asked = asked[np.unique(answer[asked], return_index=True)[1]]
+    counted = shown & np.isin(described[1], described[1][version])
+    surveys, weights = _recency(*(column[counted] for column in described))
+    weight = weights[np.searchsorted(surveys, described[0][version[asked]])]
     presence = np.bincount(who[asked], weight, len(who))
-    total = np.bincount(who[asked], weight * outsiders["share"].to_numpy()[asked], len(who))
-    share = total / np.maximum(presence, 0.5)
-    return np.asarray(((presence > 0.5) & (share >= ON_THE_BALLOT - ROUNDING))[who])
+    mean = np.bincount(who[asked], weight * share[asked], len(who)) / np.maximum(presence, 0.5)
+    stands = (presence > 0.5) & (mean >= ON_THE_BALLOT - ROUNDING)
+    return np.bincount(version[stands[who]], minlength=len(versions))
+
+
+@carried
+def _large_outsiders(
+    versions: pd.DataFrame, outsiders: pd.DataFrame
+) -> tuple[tuple[Whole, Whole, Whole], tuple[Whole, Whole, Whole, NDArray[np.float64]]]:
+    """The versions as numbers, and in their order the answers for those who ever have a share that
+    could count: the version, a code for the person in that race, one for them in that survey, and
+    the share."""
+    survey, race, _ = described = _as_numbers(versions)
+    version, share = outsiders["version"].to_numpy(), outsiders["share"].to_numpy()
+    key, keys = pd.factorize(outsiders["key"])
+    person = race[version] * len(keys) + key
+    kept = np.flatnonzero(np.isin(person, person[share >= ON_THE_BALLOT - ROUNDING]))
+    kept = kept[np.argsort(version[kept], kind="stable")]
+    answer = survey[version] * len(keys) + key
+    return described, (version[kept], pd.factorize(person[kept])[0], answer[kept], share[kept])
 
 
 def needlessly_split(versions: pd.DataFrame, live: NDArray[np.bool_]) -> NDArray[np.bool_]:
