@@ -30,8 +30,7 @@ STATE_WEIGHT = 0.25
 LEAST_SHARE = 0.01
 # The polls' own scales are sharply known from this many elections.
 LATEST_ELECTIONS = 10
-# The prior sds, in logs but for the slope and the weight.
-POLLING = {"polling.design_effect": 0.7, "polling.noise": 0.7, "polling.house": 0.7}
+# The prior sds, in logs but for the slopes and the weight.
 RESULTS = {
     "error.national": 0.7,
     "error.tail": 0.28,
@@ -80,7 +79,7 @@ def learn_national(
         for past in recent
     ]
     polled = [each for each in observed if each is not None]
-    found = one_race.fit_polls(polled, start, one_race.priors_around(start, POLLING))
+    found = one_race.fit_polls(polled, start, one_race.priors_around(start, one_race.POLLING))
     parameters = one_race.with_values(start, found)
 
     progress("error, walk and fundamentals")

@@ -28,6 +28,8 @@ LATEST_POLLS = 60
 COUNTED = dt.timedelta(days=30)
 # The search ends when its next step would be about a fifth of a standard error.
 MAX_STEPS, NUDGE, TOLERANCE = 20, 1e-4, 0.04
+# The prior sds, in logs, of the scales that the polls alone can tell.
+POLLING = {"polling.design_effect": 0.7, "polling.noise": 0.7, "polling.house": 0.7}
 # One race cannot tell these from the part that each follows, so their ratio is a judgement.
 FOLLOWS = {
     "error.race": "error.national",

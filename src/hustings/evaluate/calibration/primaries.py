@@ -40,7 +40,6 @@ FIELD_UNDECIDED = 0.15
 # Primaries on one day miss together, so each counts for less than one.
 WEIGHT = 0.5
 MOST_POLLED = 30
-POLLING = {"polling.design_effect": 0.7, "polling.noise": 0.7, "polling.house": 0.7}
 RESULTS = {
     "error.national": 0.7,
     "error.tail": 0.25,
@@ -111,7 +110,7 @@ def learn_primaries(
     busiest = sorted(record, key=lambda primary: len(primary.polls))[-MOST_POLLED:]
     observed = [observe(*primary.as_pair(), start, primary.date) for primary in busiest]
     found = {"walk.national": early_walk(start)} if early else {}
-    found |= one_race.fit_polls(observed, start, one_race.priors_around(start, POLLING))
+    found |= one_race.fit_polls(observed, start, one_race.priors_around(start, one_race.POLLING))
     parameters = one_race.with_values(start, found)
 
     progress("error and walk")
@@ -139,7 +138,7 @@ def early_walk(start: Parameters) -> Belief:
     table = _table(polls.assign(**dates, n=polls["sample_size"]).loc[shares.index], shares)
     day = table["end"].max().date()
     election = _election("2020", day + dt.timedelta(days=90), list(shares.columns))
-    priors = one_race.priors_around(start, POLLING | {"walk.national": 0.7})
+    priors = one_race.priors_around(start, one_race.POLLING | {"walk.national": 0.7})
     return one_race.fit_polls([observe(election, table, start, day)], start, priors)[
         "walk.national"
     ]
