@@ -16,7 +16,8 @@ These are the keys of `Parameters`. Scales are sds on the logit scale.
   sds of such races.
 - `fundamentals.swing`, `.lean`, `.earlier_lean`, `.home`, `.running_mate`, `.incumbency`,
   `.appointed`, `.overperformance`, `.experience`: coefficients.
-- `nation.last`: the weight of the log of each party's last share. `.president`, `.running` and
+- `nation.last`: the weight of the log of each party's last share, and `.narrows` whether those
+  shares make a forecast surer as well as move it. `.president`, `.running` and
   `.midterm` are effects on the president's party. `.approval` and `.growth` each have an `effect`,
   the mean, sd and range that were fitted, and the days of their `memory`.
 - `similarity.region`, `.state`: what makes races alike.

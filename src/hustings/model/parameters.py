@@ -112,6 +112,8 @@ class Nation(Table):
 
     last: Effect = 1.0
     """The weight of the log of each party's last share."""
+    narrows: bool = True
+    """If false, the last shares move the forecast of one race, and leave it as uncertain."""
     president: Effect
     running: Effect
     """Added when the president is the candidate."""

@@ -109,10 +109,15 @@ def same_bloc(election: Election) -> Bools:
     return np.array([[bloc is not None and bloc == other for other in blocs] for bloc in blocs])
 
 
+def has_last(election: Election) -> bool:
+    """Whether the file gives the last shares of two parties or more."""
+    return sum(bool(party.last) for party in election.parties.values()) > 1
+
+
 def is_new(election: Election) -> Bools:
     """(parties,) those without a last share, in a file that gives the others'."""
     lacking = [side for side, party in election.parties.items() if not party.last]
-    return np.isin(election.sides, lacking) & (len(election.parties) - len(lacking) > 1)
+    return np.isin(election.sides, lacking) & has_last(election)
 
 
 def surprises(election: Election, levels: Floats) -> Floats:
@@ -136,6 +141,19 @@ def levelling(levels: Floats, days: Floats | float, parameters: Parameters) -> F
     """
     part = parameters.walk.levelling * np.sqrt(np.minimum(days, LONGEST_LEVELLING) / 100)
     return np.asarray(-part * np.log(levels + parameters.parties.floor))
+
+
+def restored(days: Floats | float, parameters: Parameters) -> Floats:
+    """The variance to put back if the last result is not to narrow a forecast, `days` out.
+
+    A normal prior of variance f takes m² / (m + f) from the m of error and drift, and most from
+    their tails. But the drift comes after the last result as well as the polls, and a party that
+    is where it was last time is no less likely to break away.
+    """
+    fitted, walk = parameters.fundamentals, parameters.walk
+    missed = parameters.error.variance + walk.variance * np.asarray(days)
+    taken = missed**2 / (missed + fitted.variance + fitted.together**2)
+    return np.asarray(taken * (not parameters.nation.narrows))
 
 
 def party_scales(levels: Floats, fitted: Parties, stands: Floats | float = 1.0) -> Floats:

@@ -13,7 +13,7 @@ from hustings.model.ballots import Ballots
 from hustings.model.fundamentals import Expectation, by_party, expect
 from hustings.model.geometry import Geometry, Linear, lay_out
 from hustings.model.parameters import Parameters
-from hustings.model.parties import PartyLoadings
+from hustings.model.parties import PartyLoadings, has_last, restored
 from hustings.model.predictors import Predictors, centred, read_predictors
 from hustings.model.sample import Sample
 
@@ -158,6 +158,8 @@ class Priors:
         ballots, walk = self.ballots, self.parameters.walk
         unusual = np.maximum(self.undecided**2 - USUAL_UNDECIDED**2, 0)
         variance = self.parameters.polling.undecided**2 * unusual * self.geometry.is_local
+        if len(self.sample) and ballots.nation == 1 and has_last(self.election):
+            variance[0] += restored(walk.elapsed(self.sample.horizon), self.parameters)
         outside = ballots.running & ~ballots.listed[ballots.nation] & ~self.expectation.known
         outside &= self.geometry.is_local[:, None]
         own, in_race = np.square([OUTSIDER_OWN, OUTSIDER_RACE]) @ [1, self.sample.horizon]

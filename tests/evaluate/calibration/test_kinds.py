@@ -123,6 +123,32 @@ def test_levelling_takes_from_the_large_and_fades_as_the_day_nears():
     assert moved(200)[0] < 4 * moved(1)[0] < 0 < moved(200)[2]
 
 
+def test_polls_that_repeat_the_last_result_make_a_forecast_no_surer():
+    shares = {"a": 0.45, "b": 0.35, "c": 0.2}
+    full = election({k: {"name": k, "last": last} for k, last in shares.items()}, kind="national")
+
+    def spread(contest, **changes):
+        return drawn(contest, shares, days=200, changes={"error.tail": 0} | changes)[:, 0].std()
+
+    unaided = spread(full, **{"fundamentals.national": 5})
+    assert spread(full) == pytest.approx(unaided, rel=0.03)
+    assert spread(full, **{"nation.narrows": True}) < 0.9 * unaided
+
+
+def test_a_busy_firm_outweighs_others_only_once_they_have_stopped_polling():
+    def share(days_ago):
+        ends = pd.Timestamp(DAY) - pd.to_timedelta([*range(2, 200, 7), *[days_ago] * 3], unit="D")
+        firms, a = ["busy"] * 29 + list("xyz"), np.array([0.36] * 29 + [0.42] * 3)
+        about = {"race": "national", "pollster": firms, "start": ends, "end": ends, "n": 1000}
+        table = pd.DataFrame(about | dict.fromkeys(["population", "mode", "sponsor"]))
+        table = table.assign(a=a, b=0.8 - a, c=0.2).sort_values("end", ignore_index=True)
+        contest = election("abc", kind="national")
+        posterior = solve(contest, table, default_parameters(contest, DAY), DAY)
+        return posterior.ballots.shares(posterior.opinion.mean)[0, 0]
+
+    assert 0.36 < share(120) < 0.38 < 0.39 < share(2) < 0.42
+
+
 def test_a_new_party_is_less_sure():
     parties = {key: {"name": key, "last": 0.45} for key in "ab"} | {"c": "C"}
     contest, shares = election(parties, kind="national"), {"a": 0.45, "b": 0.45, "c": 0.1}

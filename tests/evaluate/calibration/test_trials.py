@@ -23,6 +23,7 @@ OTHERS = {
     "parties.surprise": 0.9,
     "walk.levelling": 0.06,
     "nation.last": 0.8,
+    "nation.narrows": False,
     "fundamentals.national": 0.2,
     "fundamentals.together": 0.1,
     "fundamentals.no_lean": 0.5,

@@ -102,8 +102,10 @@ def learn_national(
     countries = {code: _country(by_country[code], parameters) for code in sorted(by_country)}
     # Doubt about a country's factor is one more unknown scale, and is greatest without a record.
     tail = float(np.hypot(parameters.error.tail, COUNTRY_SD))
+    # Set before the fit, this would shrink the scales, and so the ranges of a file without `last`.
+    changes = {"countries": countries, "error.tail": tail, "nation.narrows": False}
     return one_race.finished(
-        parameters.replace({"countries": countries, "error.tail": tail}),
+        parameters.replace(changes),
         found,
         name=name,
         known=latest + one_race.COUNTED,

@@ -23,9 +23,11 @@ from hustings.engine.arrays import Bools, Floats
 from hustings.model import Parameters
 from hustings.model.observations import Observations
 from hustings.model.parties import (
+    has_last,
     is_new,
     levelling,
     party_scales,
+    restored,
     same_bloc,
     strength_loadings,
     surprises,
@@ -93,7 +95,7 @@ def trial_of(observed: Observations, election: Election, as_of: dt.date) -> Tria
         strengths=strengths - ~known * logsumexp(strengths[known]),
         newcomers=np.pad(priors.covariance[:size, :size], (0, 1)),
         surprises=surprises(election, priors.parties.levels[1]),
-        has_last=np.array(sum(bool(party.last) for party in election.parties.values()) > 1),
+        has_last=np.array(has_last(election)),
         undecided=np.maximum(priors.undecided[0] ** 2 - USUAL_UNDECIDED**2, 0),
         horizon=np.array(observed.sample.horizon),
     )
@@ -185,6 +187,7 @@ def opinion(stack: Trial, parameters: Parameters) -> tuple[Floats, Floats, Float
     weights = prior_weights[:, None] * np.exp(logs - logs.max(axis=0))
 
     late = parameters.polling.undecided**2 * stack.undecided
+    late += stack.has_last * restored(walk.elapsed(stack.horizon), parameters)
     covariance = prior - prior @ inverse @ stack.precision @ prior + late[:, None, None] * parties
     centring = _centring(levels, np.tensordot(prior_weights, covariance, axes=1))
     centring += levelling(levels, walk.elapsed(stack.horizon)[:, None], parameters) * (size > 2)
