@@ -9,6 +9,7 @@ import hustings
 from hustings import Forecast, InputError
 from hustings.counting import count_votes
 from hustings.elections import election_toml
+from hustings.report import page
 
 AS_OF = "2027-09-10"
 LEFT = {"coalitions": {"left": ["red", "green"]}}
@@ -101,6 +102,15 @@ def test_districts_add_up_to_the_seats(commons):
         assert by_party[party] == pytest.approx(outcome.loc[party, "seats"], abs=0.01)
     assert (districts["q10"] <= districts["q90"]).all()
     assert outcome.loc["speaker", ["q025", "q975"]].tolist() == [1, 1]
+
+
+@pytest.mark.slow
+def test_the_districts_are_said_to_lack_the_levelling_seats():
+    found = forecast_of(listed(districts=country(6, seats=5), levelling=9), (42, 35, 19), 500)
+    assert found.outcome["seats"].sum() - found.districts["seats"].sum() == pytest.approx(9, 1e-3)
+    assert any("include 9 levelling seats" in note for note in found.notes)
+
+    assert "Levelling seats, 9 in all" in page(found)
 
 
 def test_the_tipping_point_is_a_middling_district(commons):

@@ -63,6 +63,16 @@ def test_districts_of_several_seats_with_thresholds_and_levelling(keys, expected
     assert seats(counted(listed(districts={"n": NORTH, "s": SOUTH}, **keys))) == expected
 
 
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [({}, {"red": 5, "blue": 5}), ({"overhang": "removed"}, {"red": 5, "blue": 6, "green": -1})],
+)
+def test_levelling_seats_are_told_apart_from_the_districts(keys, expected):
+    # The districts give 11, 7 and 2, and the Greens' share of all 30 is one seat.
+    rule = {"levelling": 10, "levelling_method": "sainte-lague"} | keys
+    assert counted(listed(districts={"n": NORTH, "s": SOUTH}, **rule)).levelling == expected
+
+
 def test_a_district_in_which_no_list_stands_still_fills_its_seat():
     election = listed(districts={"n": NORTH, "isles": {"votes": {"other": 90}}})
     assert counted(election).seats == {"red": 5, "blue": 3, "green": 2, "other": 1}

@@ -87,3 +87,20 @@ def test_new_zealand(year, size, data_folder):
     seats = won(count_votes(load_election(name), declared_votes(name), wins=wins))
     assert seats == world.seats_won(name)
     assert sum(seats.values()) == size
+
+
+def test_swedens_levelling_seats_of_2026(data_folder):
+    cast, declared = (
+        pd.read_csv(data_folder / f"world/results/sweden_2026_{name}.csv", sep=";", comment="#")
+        for name in ("votes", "seats")
+    )
+    parties = ["S", "M", "SD", "C", "V", "KD", "L", "MP"]
+    table = cast[["valkrets", "valid", *parties]]
+    size = declared.set_index("valkrets")["fixed"].to_dict()
+    rule = {"rule": "proportional", "method": "sainte-lague", "first_divisor": 1.2}
+    rule |= {"levelling": 39, "threshold": 0.04, "waiver_share": 0.12, "overhang": "removed"}
+    rule["districts"] = {name: {"seats": n, "votes": {"S": 1}} for name, n in size.items()}
+    keys = {"name": "se", "date": "2026-09-13", "parties": {key: key for key in parties}}
+    count = count_districts(keys | {"counting": rule}, table)
+    assert count.seats == declared[parties].sum().to_dict()
+    assert count.levelling == {key: declared[f"{key}_adj"].sum() for key in parties}

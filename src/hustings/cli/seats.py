@@ -112,6 +112,9 @@ def _lines(election: "Election", count: "Count") -> list[str]:
             rows.append([name, str(won), "majority" if 2 * won > house else ""])
         lines += ["", *aligned(rows, right=[1])]
     notes = list(count.notes)
+    if election.counting.levelling:
+        gains = (f"{election.label(NATION, key)} {gain}" for key, gain in count.levelling.items())
+        notes.append(f"Of these, levelling seats: {', '.join(gains)}.")
     if count.unseated:
         winners = wording.count(len(count.unseated), "district winner")
         notes.append(f"The list votes leave {winners} without a seat.")

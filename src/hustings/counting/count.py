@@ -28,14 +28,15 @@ class Count:
 
     `seats` has each party's seats, held ones included, and `other` only if it won any. `lists`
     has those of each list that is within a party. `shares` are of the national vote. `districts`
-    has each district's seats by list, before levelling, and `unseated` names those whose winner
-    got no seat. `notes` say what was assumed.
+    has each district's seats by list, and `levelling` what each list gains beyond those, or gives
+    back. `unseated` names the districts whose winner got no seat. `notes` say what was assumed.
     """
 
     seats: dict[str, int]
     shares: dict[str, float]
     lists: dict[str, int] = field(default_factory=dict)
     districts: dict[str, dict[str, int]] = field(default_factory=dict)
+    levelling: dict[str, int] = field(default_factory=dict)
     unseated: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -155,8 +156,13 @@ def _count(election: Election, ballots: Ballots, local: Floats, by_area: Floats)
     unseated = []
     if counting.rule == "mixed-member" and counting.overhang == "removed":
         unseated = _unseated(election, ballots, local[..., 0], won[..., 0], by_area[..., 0], seats)
-    count = _result(election, seats, by_area)
-    return replace(count, districts=districts, unseated=tuple(codes[at] for at in unseated))
+    gains = zip(names, (seats[:, 0] - wins.sum(axis=(1, 2))).tolist(), strict=True)
+    return replace(
+        _result(election, seats, by_area),
+        districts=districts,
+        levelling={name: gain for name, gain in gains if gain},
+        unseated=tuple(codes[at] for at in unseated),
+    )
 
 
 def _unseated(

@@ -176,10 +176,19 @@ def unpolled_runoffs(election: Election, runoffs: pd.DataFrame) -> list[str]:
 
 
 def of_file(election: Election, parameters: Parameters) -> list[str]:
-    """What the election file says to no effect, or against itself."""
+    """What the election file says to no effect or against itself, and the seats left unplaced."""
     unused = listed(ignored_keys(election, parameters), most=6)
     note = f"These keys of the election file make no difference to this forecast: {unused}."
-    return [*contradictions(election), *([note] if unused else [])]
+    return [*contradictions(election), *([note] if unused else []), *_levelling(election)]
+
+
+def _levelling(election: Election) -> list[str]:
+    seats = wording.count(election.counting.levelling, "levelling seat")
+    note = (
+        f"The parties' totals include {seats}. The districts' figures do not, so a party may get "
+        "a member where they show it none."
+    )
+    return [note] if election.counting.levelling else []
 
 
 def borrowed_scales(election: Election, parameters: Parameters) -> list[str]:
