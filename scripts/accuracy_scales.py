@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from accuracy import markdown, rewrite
 
-from hustings import world
+from hustings import forecast, load_election, world
+from hustings.elections import NATION
 from hustings.evaluate.calibration import national, primaries
 from hustings.model import default_parameters, solve
 
@@ -17,6 +18,7 @@ LEAST_RESULT, LARGE = 0.03, 0.1
 # These have a final poll on record, but are not among the 101 of the published baseline.
 LEFT_OUT = {"Australia 2007-11-24", "Bulgaria 2017-03-26"}
 FIRST_BRITISH_YEAR = 1964
+BRITISH_YEARS = (2015, 2017, 2019, 2024)
 # The peer, the days before the vote at which it forecast, and its own mean absolute error.
 PEERS = {
     "Germany 2017-09-24": ("Zweitstimme", 2, 1.56),
@@ -117,6 +119,28 @@ def national_tables():
     }
 
 
+def british_column(name):
+    """The winners called on the eve, and each party's seats with their 95% range."""
+    election = load_election(name)
+    found = forecast(election, as_of=election.date - dt.timedelta(days=1))
+    districts = found.districts.query("region != 'Northern Ireland' and party != 'speaker'")
+    called = districts.loc[districts.groupby("district")["win"].idxmax()].set_index("district")
+    winners = world.district_results(election).set_index("district")["winner"]
+    column = {"winners called": (called["list"] == winners[called.index]).sum()}
+    ranges = found.outcome.set_index("party").reindex(election.seated).fillna(0)
+    won = world.seats_won(election)
+    for key, row in ranges.drop(index="speaker").iterrows():
+        cell = f"{won.get(key, 0)} ({row.q025:.0f}-{row.q975:.0f})"
+        label = "UKIP, Reform" if key in ("ukip", "ref") else election.label(NATION, key)
+        column[label] = cell if row.q025 <= won.get(key, 0) <= row.q975 else f"**{cell}**"
+    return column
+
+
+def british_table():
+    table = pd.DataFrame({year: british_column(f"uk-commons-{year}") for year in BRITISH_YEARS})
+    return markdown(["", *BRITISH_YEARS], table.reset_index().to_numpy().tolist())
+
+
 def primary_rows(form, days):
     for primary in primaries.past_primaries():
         (election, polls), day = form(primary), primary.date - dt.timedelta(days=days)
@@ -149,4 +173,4 @@ def primary_table():
 
 
 if __name__ == "__main__":
-    rewrite(PAGE, {"primaries": primary_table(), **national_tables()})
+    rewrite(PAGE, {"primaries": primary_table(), "britain": british_table(), **national_tables()})
