@@ -101,4 +101,3 @@ def test_a_joint_list_adds_up_its_members(record):
     czech = next(past for past in record if past.series == "Czechia")
     assert czech.election.parties["SPOLU"].last == pytest.approx(0.1132 + 0.058 + 0.0531)
     assert czech.polls["SPOLU"].between(0.15, 0.32).all()
-    assert czech.governing == {"ANO", "SOCDEM"}

@@ -1,4 +1,4 @@
-"""ParlGov's results, left-right scores and cabinets."""
+"""ParlGov's results and left-right scores."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -28,15 +28,10 @@ def bloc(score: float | None) -> str | None:
     return None if score is None else "left" if score < CENTRE else "right"
 
 
-def governing(country: str, day: str) -> set[str]:
-    """The parties of the last cabinet formed before `day` that was no caretaker."""
-    cabinets = _cabinets().get(country, {})
-    return cabinets.get(max((start for start in cabinets if start < day), default=""), set())
-
-
 @cache
 def _elections() -> pd.DataFrame:
-    return _read("elections").query("election_type == 'parliament'")
+    rows = read_csv("results/parlgov_elections.csv", keep_default_na=False, na_values=[""])
+    return rows.query("election_type == 'parliament'")
 
 
 @cache
@@ -44,18 +39,3 @@ def _scores() -> dict[tuple[str, str], float]:
     rows = _elections().dropna(subset="left_right")
     parties = zip(rows["country_name_short"], rows["party_name_short"], strict=True)
     return dict(zip(parties, rows["left_right"], strict=True))
-
-
-@cache
-def _cabinets() -> dict[str, dict[str, set[str]]]:
-    rows = _read("cabinets").query("cabinet_party == 1 and caretaker == 0")
-    cabinets: dict[str, dict[str, set[str]]] = {}
-    for country, start, party in rows[
-        ["country_name_short", "start_date", "party_name_short"]
-    ].values:
-        cabinets.setdefault(country, {}).setdefault(start, set()).add(party)
-    return cabinets
-
-
-def _read(table: str) -> pd.DataFrame:
-    return read_csv(f"results/parlgov_{table}.csv", keep_default_na=False, na_values=[""])

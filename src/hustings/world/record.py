@@ -39,8 +39,6 @@ class PastElection:
         polls: Laid out as `Polls.table`, since the previous election and for two years at most.
             `other` is NaN where a poll leaves out one of the parties.
         result: The share of each of `election.sides`.
-        governing: The parties in the national government at the time.
-        left_right: ParlGov's score of each party that has one, from 0 to 10.
     """
 
     series: str
@@ -49,8 +47,6 @@ class PastElection:
     election: Election
     polls: pd.DataFrame
     result: "pd.Series[float]"
-    governing: frozenset[str]
-    left_right: dict[str, float]
 
     def plain_average(self, days_before: int = 0) -> "pd.Series[float]":
         """The mean of each pollster's last poll among those that ended in a fortnight.
@@ -212,7 +208,6 @@ def _past(
     result = result[list(parties)]
     if not is_runoff:
         result[OTHER] = max(1 - result.sum(), 0)
-    cabinet = parlgov.governing(series.country, day)
     return PastElection(
         series=series.label or "",
         country=series.country,
@@ -220,8 +215,6 @@ def _past(
         election=election,
         polls=_poll_table(surveys, shares, is_runoff=is_runoff),
         result=result,
-        governing=frozenset(key for key, party in parties.items() if cabinet & {*party.parlgov}),
-        left_right={key: score for key, score in scores.items() if score is not None},
     )
 
 
