@@ -76,6 +76,7 @@ def test_the_tipping_point_is_where_the_counting_rule_turns(kind):
     assert [rank for rank, race in enumerate(races) if race.tipping] == [wins.argmax()]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", SEVERAL)
 def test_each_bar_holds_its_own_totals_and_solid_ones_add_up_to_a_win(kind):
     subject = shown(kind)
@@ -96,6 +97,7 @@ def test_margin_bars_add_up_to_the_chance_of_winning(kind, race):
     assert first == pytest.approx(subject.outcome["win"]["blue"], abs=0.01)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", [*SEVERAL, "governors", "parliament", "commons"])
 def test_every_seat_is_drawn(kind):
     assert len(seats.seat_chart(shown(kind)).units) == invented(kind).election.total_seats

@@ -369,6 +369,7 @@ def test_a_sides_dots_are_as_many_as_its_printed_chance(html_of):
             assert figure.replace("<", "").replace(">", "").endswith(f" {dots.count(figure)}%")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["parliament", "thresholds", "commons"])
 def test_a_parliaments_seats_are_the_same_in_every_place(html_of, kind):
     tree = lxml.html.fromstring(html_of(kind))
@@ -380,6 +381,7 @@ def test_a_parliaments_seats_are_the_same_in_every_place(html_of, kind):
         assert int(row[2].text) == sum(map(dots.count, row[0][0].text.split(" + ")))
 
 
+@pytest.mark.slow
 def test_an_independent_is_not_called_a_party(html_of):
     assert "Ivy O’Stone (independent)" in text(html_of("third contender"), "#detail")
     assert "(Independents)" not in text(html_of("third contender"))

@@ -13,6 +13,7 @@ def money(name):
     return {code: race.traits["money"] for code, race in races.items() if race.traits}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("office", ["senate", "house"])
 @pytest.mark.parametrize(("year", "day"), [(2024, date(2024, 7, 23)), (2026, date(2026, 8, 21))])
 def test_money_waits_for_its_summary_and_for_both_nominees(office, year, day):
