@@ -100,3 +100,11 @@ def test_an_independent_takes_a_side_only_once_known(day, label, shares):
     forecast = with_an_independent(polls, as_of=day)
     assert forecast.election.label("A", "dem") == label
     assert forecast.polls.table["dem"].tolist() == shares
+
+
+def test_a_wide_row_with_two_nominees_outlasts_a_third_sides_nomination():
+    mine = {"extends": "us-governor-2026", "name": "later"}
+    row = {"pollster": "Acme", "state": "RI", "end": "2026-06-01", "dem_name": "Helena Foulkes"}
+    row |= {"rep_name": "Rob Hale", "oth_name": "Ken Block", "dem": 40, "rep": 20, "oth": 25}
+    table = hustings.read_polls(pd.DataFrame([row]), election=mine).table
+    assert table[["dem", "rep", "ind"]].fillna(0).to_numpy().tolist() == [[0.4, 0, 0.25]]

@@ -41,6 +41,18 @@ def test_doubt_grows_with_the_age_of_the_latest_figure():
     assert sds[0] < sds[1] < sds[2] == pytest.approx(standing(0)[1], abs=0.001)
 
 
+def test_new_nominees_widen_each_race_around_the_nation():
+    races = {f"R{place}": {"lean": 0.5} for place in range(2)}
+    none = table_of([{"a": 50, "b": 50}], race="R0").iloc[:0]
+    parameters, gap = START.replace({"fundamentals.new_nominees": 1.5}), np.array([1, -1, 0])
+    old, new = (
+        solve(field(2, races=races, national={"new_nominees": are_new}), none, parameters, DAY)
+        for are_new in (False, True)
+    )
+    added = gap @ (new.opinion.covariance - old.opinion.covariance) @ gap
+    assert added == pytest.approx(2 * (1.5**2 - 1) * START.fundamentals.race**2)
+
+
 def rated(count, predictor, values):
     races = {f"R{place}": {"traits": {"rating": value}} for place, value in enumerate(values)}
     keys = "abc"[:count]

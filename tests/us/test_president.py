@@ -111,7 +111,7 @@ def test_what_the_data_does_not_cover_is_refused():
         datasets.results(abroad)
 
 
-def test_the_states_are_open_only_when_both_nominees_are_new():
+def test_nominees_are_new_only_when_neither_stood_last_time():
     years = range(2004, 2029, 4)
-    opened = [year for year in years if load_election(f"us-president-{year}").races["PA"].incumbent]
+    opened = [year for year in years if load_election(f"us-president-{year}").national.new_nominees]
     assert opened == [2008, 2016, 2028]

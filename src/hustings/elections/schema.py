@@ -140,6 +140,7 @@ class National(Table):
     president_party: Figure[Text] | None = None
     president_running: Figure[bool] | None = None
     midterm: bool = False
+    new_nominees: bool = False
     approval: Figure[Points] | None = None
     growth: Figure[Points] | None = None
     approval_by_day: tuple[Figure[Points], ...] = ()

@@ -13,7 +13,7 @@ These are the keys of `Parameters`. Scales are sds on the logit scale.
 - `fundamentals.national`, `.similar`, `.race`: results around the fundamentals. `.together` is of
   all races at once, against a national vote of which they are not the parts, and `.incumbents` of
   all one party's incumbents. `.open_seat`, `.redrawn`, `.independent` and `.no_lean` are further
-  sds of such races.
+  sds of such races. `.new_nominees` multiplies `.race` in such an election.
 - `fundamentals.swing`, `.lean`, `.earlier_lean`, `.home`, `.running_mate`, `.incumbency`,
   `.appointed`, `.overperformance`, `.experience`: coefficients.
 - `nation.last`: the weight of the log of each party's last share, and `.narrows` whether those

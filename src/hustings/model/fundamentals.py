@@ -123,7 +123,8 @@ def race_covariance(
         + fitted.incumbency**2 * predictors.unknown_incumbent
         + homes / is_race.sum()
     )
-    spread = fitted.model_copy(update={"national": 0.0})
+    own = fitted.race * fitted.new_nominees**predictors.new_nominees
+    spread = fitted.model_copy(update={"national": 0.0, "race": own})
     covariance = parties.covariance(spread, parameters.similarity)
     covariance += parties.within(np.where(is_race, further, RUNOFF_SD**2 * geometry.is_local))
     personal = fitted.incumbency * predictors.elected

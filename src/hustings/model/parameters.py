@@ -142,6 +142,8 @@ class Fundamentals(Spread):
     overperformance: Effect
     experience: Effect = 0.0
     """The effect of a challenger who has been elected to Congress or statewide."""
+    new_nominees: Annotated[float, Field(ge=0.01, le=50)] = 1.0
+    """How many times as large `race` is where neither nominee stood last time."""
     open_seat: Scale
     """This and the next three are further race-only sds, added in quadrature where they apply."""
     redrawn: Scale

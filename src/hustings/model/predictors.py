@@ -33,6 +33,7 @@ class Predictors:
         own: The file's own predictors by name, each with its (races, parties) strengths for a
             weight of 1.
         unknown_incumbent, may_retire, open_seat, redrawn, independent: (races,) flags.
+        new_nominees: Whether those who stand everywhere are all new since the leans were measured.
         stated: Each race's stated prior, if it has one.
     """
 
@@ -55,6 +56,7 @@ class Predictors:
     open_seat: Bools
     redrawn: Bools
     independent: Bools
+    new_nominees: bool
     stated: list[Prior | None]
 
     @cached_property
@@ -186,6 +188,7 @@ def _read(election: Election, ballots: Ballots, as_of: dt.date) -> Predictors:
         open_seat=np.array([holder in ("none", "unknown") for holder in holders]),
         redrawn=np.array([race.redrawn for race in races]),
         independent=np.array([_has_outsider(race, election.main_parties) for race in races]),
+        new_nominees=election.national.new_nominees,
         stated=[stated_on(race.prior, as_of) for race in races],
     )
 

@@ -14,6 +14,7 @@ FUNDAMENTALS: dict[str, float | None] = {
     "fundamentals.race": None,
     "fundamentals.together": None,
     "fundamentals.incumbents": None,
+    "fundamentals.new_nominees": None,
     "fundamentals.open_seat": None,
     "fundamentals.redrawn": None,
     "fundamentals.independent": None,

@@ -11,7 +11,7 @@ Results are the MIT Election Data and Science Lab's to 1996, and FiveThirtyEight
   For 2020 and 2024 it is FRED's revised series.
 - Homes are known from the day the nomination was settled, or the running mate named. They and their
   dates are in no public file: they were entered by a language model, and not checked against one.
-- `incumbent` is "none" in every race of a year in which both nominees are new, as in 2016.
+- `new_nominees` is true in 1988, 2000, 2008 and 2016, and is assumed for 2028.
 - `president_running` is known from the campaign's launch, and in 2024 from the withdrawal on 21
   July.
 

@@ -61,7 +61,6 @@ def derive_election(year: int) -> Election:
     for state in STATES:
         for code in (state, *_parts(state, last)):
             races[code] = _race(code, state, year) | _record(code, year, last, earlier)
-            races[code]["incumbent"] = "none" if _is_open(year) else None
         if parts := _parts(state, last):
             weight = sum(races[part]["weight"] for part in parts)
             races[state] |= {"parts": parts, "seats": 2, "weight": weight}
@@ -135,7 +134,7 @@ def _record(code: str, year: int, last: PastVote, earlier: PastVote | None) -> d
     }
 
 
-def _is_open(year: int) -> bool:
+def _has_new_nominees(year: int) -> bool:
     """Whether both nominees are new since last time, so that the states' leans may change more."""
     now, last = (
         {each.candidate for each in TICKETS.get(y, {}).values()} for y in (year, year - TERM)
@@ -162,6 +161,7 @@ def _national(year: int) -> dict[str, Any]:
     national = {
         "president_party": {"value": party, "known": seated},
         "president_running": {"value": running, "known": PRESIDENT_DECIDED.get(year, seated)},
+        "new_nominees": _has_new_nominees(year),
     }
     if not figures:
         return national
