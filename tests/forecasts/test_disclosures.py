@@ -22,3 +22,10 @@ def test_a_figure_is_news_only_on_the_day_that_it_became_known(days, count):
     figure = election.national.approval
     found = newly_known(election, figure.known - dt.timedelta(days), figure.known, PLAIN)
     assert found.count(f"the president’s net approval in June ({figure.value:+.1f})") == count
+
+
+@pytest.mark.parametrize(("day", "is_news"), [(21, False), (22, True), (31, True)])
+def test_a_predictor_is_news_while_it_is_phased_in(day, is_news):
+    until = dt.date(2026, 8, day)
+    found = newly_known(load_election("us-senate-2026"), until - dt.timedelta(1), until, PLAIN)
+    assert any(each.startswith("the money in ") for each in found) == is_news

@@ -14,6 +14,11 @@ def nominated_by(election: Election, day: dt.date) -> Election:
     return _without(election, [nominee[1:] for nominee in _dated(election) if nominee[0] > day])
 
 
+def with_later_nominees(earlier: Election, day: dt.date, later: Election) -> Election:
+    """`later`, if it is the `earlier` election of that `day` and the nominees known since."""
+    return later if earlier == nominated_by(later, day) else earlier
+
+
 @carried
 def _dated(election: Election) -> list[tuple[dt.date, str, str]]:
     return [

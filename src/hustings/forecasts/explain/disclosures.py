@@ -43,6 +43,13 @@ def newly_known(election: Election, since: dt.date, until: dt.date, say: Words) 
         if (is_running := new(national.president_running)) is not None:
             yield say("known.president_running" if is_running else "known.president_retiring")
         yield from stated("", national.prior)
+        for name, predictor in election.predictors.items():
+            # A value that is phased in goes on arriving for that many days.
+            first = since - dt.timedelta(predictor.phase_in)
+            last = until - dt.timedelta(min(predictor.phase_in, 1))
+            figures = (race.traits.get(name) for race in election.races.values())
+            if races := sum(known_on(each, first) != known_on(each, last) for each in figures):
+                yield say("known.predictor", name=name.replace("_", " "), count=races)
         for key, each in election.parties.items():
             name = election.label("", key)
             if is_new(election.withdrew("", key)):

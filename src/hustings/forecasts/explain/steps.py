@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hustings import engine
-from hustings.elections.nominations import nominated_by
+from hustings.elections.nominations import with_later_nominees
 from hustings.engine.arrays import Floats, Ints
 from hustings.forecasts.contrast import Contrasts
 from hustings.forecasts.estimate import Estimate
@@ -107,12 +107,13 @@ def _edits(before: Estimate, after: Estimate, revisions: Revisions) -> list[tupl
         return solve(election, live, settings.parameters, day, view=after.view)
 
     # Nominees who have become known since are the work of time, and no edit to the file.
-    is_edited = before.election != nominated_by(after.election, before.as_of)
-    aged = before if is_edited else before.refitted(election=after.election)
+    aged = before.refitted(
+        election=with_later_nominees(before.election, before.as_of, after.election)
+    )
     later = observe(aged.election, old, before.parameters, after.as_of).priors
     if aged.election != before.election or not _same(before.posterior.priors, later):
         edits.append(("time", refit(old, aged)))
-    if is_edited:
+    if aged.election != after.election:
         edits.append(("election", refit(old, before.refitted(election=after.election))))
     if before.parameters != after.parameters:
         edits.append(("parameters", refit(old, after)))

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from hustings.elections import NATION
+from hustings.elections.nominations import with_later_nominees
 from hustings.forecasts.contrast import Contrast
 from hustings.forecasts.explain.causes import Causes
 from hustings.forecasts.explain.disclosures import newly_known
@@ -83,7 +84,8 @@ def _causes(
     before, (new, revised) = change.before, change.poll_counts
     counts = {"new_polls": new, "revised_polls": revised}
     told = [part for part in parts if counts.get(part) or abs(parts[part]) >= NOTICED]
-    known = newly_known(before.election, before.as_of, change.after.as_of, say)
+    election = with_later_nominees(before.election, before.as_of, change.after.election)
+    known = newly_known(election, before.as_of, change.after.as_of, say)
     said = [
         say(
             "story.calendar" if part == "time" and not known else f"story.{part}",

@@ -52,5 +52,5 @@ def election_credits(office: str, year: int) -> list[str]:
     elif office == "senate":
         credits.append("Candidates' experience: Mac Tan")
     if year % 4 == 0:
-        credits.append("Approval: course data, from the copy at github.com/grantbw4/election-blog")
+        credits.append("Approval: github.com/grantbw4/election-blog")
     return credits

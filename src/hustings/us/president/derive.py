@@ -180,7 +180,7 @@ def _credits(year: int) -> list[str]:
     if year in national_figures().index:
         revised = national_figures().loc[year, "growth_revised"]
         credits += [
-            "Approval: course data, from the copy at github.com/grantbw4/election-blog",
-            f"Growth: {'FRED' if revised else 'Alan Abramowitz, from The Economist’s copy'}",
+            "Approval: github.com/grantbw4/election-blog",
+            f"Growth: {'FRED' if revised else 'Alan Abramowitz, by way of The Economist'}",
         ]
     return credits
