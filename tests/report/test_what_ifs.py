@@ -186,7 +186,7 @@ def test_on_a_small_phone_the_tray_shows_several_picks_whole(visit):
     for box in (chip.bounding_box() for chip in tab.locator("#picks li").all()):
         assert box["x"] + box["width"] <= 320
         assert box["y"] + box["height"] <= frame["y"] + frame["height"]
-    assert tab.locator("#tray").bounding_box()["height"] < 170
+    assert tab.locator("#tray").bounding_box()["height"] < 180
 
 
 def test_the_copy_button_copies_the_address_as_it_is(visit):

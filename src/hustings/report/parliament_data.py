@@ -19,6 +19,8 @@ from hustings.report.script_data import packed
 MOST_THRESHOLDS, MOST_LEADERS, MOST_COMBINATIONS = 5, 4, 64
 ADDED_DRAWS, FEWEST_EACH, MOST_EACH = 40_000, 1000, 4000
 MOST_OWN_DRAWS = 20_000
+# Readers wonder whether a party of this size could come first, however unlikely that is.
+LARGE_SHARE = 0.15
 # Weights are sent as their logs, in whole parts of this size.
 LOG_STEP = 0.005
 
@@ -83,13 +85,16 @@ def _questions(subject: Subject) -> list[Context]:
                 for way in ("clears", "misses")
             ]
             thresholds.append(_question(party, subject.name(party), ways))
-    wins = dict(zip(election.sides, subject.figures["win"][subject.codes.index(race)], strict=True))
+    wins, shares = (
+        dict(zip(election.sides, subject.figures[key][subject.codes.index(race)], strict=True))
+        for key in ("win", "share")
+    )
     ranked = [party for party in subject.running(race) if party != OTHER]
     most = min(MOST_LEADERS, MOST_COMBINATIONS >> len(thresholds))
     leaders = [
         {"key": party, "name": subject.name(party), "hue": subject.palette.hue(party)}
         for place, party in enumerate(ranked[:most])
-        if place < 2 or wins[party] >= WORTH_NAMING
+        if place < 2 or wins[party] >= WORTH_NAMING or shares[party] >= LARGE_SHARE
     ]
     return [_question(race, say("suppose.leader"), leaders), *thresholds]
 

@@ -57,6 +57,8 @@ function largest({ seats, house }) {
   return chances;
 }
 
+const bySize = (nodes, figures) => [...nodes.keys()].sort((a, b) => figures[b].mean - figures[a].mean).map((i) => nodes[i]);
+
 // `rows` are in the table's first order, each with its `chances`. They are put in order of size.
 function showRows(table, rows) {
   if (!table) return;
@@ -67,7 +69,7 @@ function showRows(table, rows) {
     all("td.number", nodes[i]).forEach((cell, column) => write(cell, texts[column]));
     showRange(one(".range", nodes[i]), [Number(table.dataset.from), Number(table.dataset.to)], low, mean, high);
   });
-  arrange(table.tBodies[0], [...rows.keys()].sort((a, b) => rows[b].mean - rows[a].mean).map((i) => nodes[i]));
+  arrange(table.tBodies[0], bySize(nodes, rows));
 }
 
 // The hemicycle keeps its number of dots, though overhang may change the size of the house.
@@ -110,6 +112,7 @@ function showAnswer(found) {
     say("verdict.parliament", { ...names, largest: times(leader.largest), rivals: times(rival.largest), majority }),
     data.shown.map((place) => side(parties[place])),
   );
+  arrange(one(".scoreboard"), bySize(SIDES, data.shown.map((place) => parties[place])));
   return say("live.seats", { figures, unit: data.unit });
 }
 

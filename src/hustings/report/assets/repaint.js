@@ -1,6 +1,7 @@
 // Showing a what-if's figures, by the rules of charts/content. What the page first had is kept, so
 // that clearing the picks restores the library's own figures.
 
+const SIDES = all(".side");
 // By element and then by property: its first value, how to set it, and when that was last done.
 const originals = new Map();
 let turn = 0;
@@ -51,7 +52,7 @@ function showRange(bar, [start, end], left, middle, right) {
 function showTop(headline, standfirst, sides) {
   write(one("h1"), headline);
   write(one(".standfirst"), standfirst);
-  all(".side").forEach((side, i) => {
+  SIDES.forEach((side, i) => {
     write(one(".figure", side), sides[i].figure);
     write(one(".expected", side), sides[i].detail);
   });
