@@ -12,6 +12,8 @@ from invented import AS_OF, MAKERS, crowded, invented, own_election, ward, with_
 import hustings
 from hustings import InputError, wording
 from hustings.charts.content import verdict
+from hustings.charts.content.newsroom import Style
+from hustings.charts.content.subject import Subject
 from hustings.forecasts import exports
 from hustings.language import AMERICAN, catalogue
 from hustings.polls import PollFile
@@ -422,3 +424,12 @@ def test_a_what_if_is_described_in_the_newsrooms_words():
 
 def test_a_close_three_way_trend_is_not_squeezed_against_zero(html_of):
     assert "0%" not in text(html_of("three-way"), "#detail .plot b").split()
+
+
+def test_a_spare_dot_goes_to_the_likeliest_of_the_outsiders():
+    forecast = crowded({"blue": 40, "gold": 36, "green": 12, "red": 8})
+    chances = {"blue": 0.7028, "gold": 0.2928, "green": 0.004, "red": 0.0004}
+    outcome = forecast.outcome.assign(win=forecast.outcome["party"].map(chances).fillna(0))
+    published = replace(forecast.without_draws().published, outcome=outcome)
+    dots = verdict.win_chances(Subject.of(replace(forecast, published=published), Style()))
+    assert [(piece.name, piece.size) for piece in dots.pieces][2:] == [("Lindqvist <1%", 1)]

@@ -162,7 +162,9 @@ def win_chances(subject: Subject) -> Pieces:
         )
     labels = dot_order(subject)
     chances = subject.outcome["win"][labels].to_numpy()
-    counts = apportioned(list(chances), 100, printed=[*map(labels.index, shown(subject))])
+    # "<1%" is true of one dot or none.
+    printed = [at for at in map(labels.index, shown(subject)) if chances[at] >= 0.01]
+    counts = apportioned(list(chances), 100, printed=printed)
     if max(counts) == 100 and not is_decided(subject):
         second, first = np.argsort(chances, kind="stable")[-2:]
         counts[first], counts[second] = 99, 1

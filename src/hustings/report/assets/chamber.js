@@ -7,7 +7,7 @@ for (const node of all("[data-place]")) nodesOf[node.dataset.place].push(node);
 
 function hundred(chances, isDecided) {
   const printed = data.shown.map((party) => data.dots.findIndex(({ outcome }) => outcome === party));
-  const counts = apportioned(chances, 100, printed);
+  const counts = apportioned(chances, 100, printed.filter((i) => chances[i] >= 0.01));
   const [first, second] = [...chances.keys()].sort((a, b) => chances[b] - chances[a]);
   if (counts[first] === 100 && !isDecided) [counts[first], counts[second]] = [99, 1];
   return counts;
