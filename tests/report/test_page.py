@@ -373,6 +373,7 @@ def test_a_sides_dots_are_as_many_as_its_printed_chance(html_of):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["parliament", "thresholds", "commons"])
+@pytest.mark.slow
 def test_a_parliaments_seats_are_the_same_in_every_place(html_of, kind):
     tree = lxml.html.fromstring(html_of(kind))
     dots = [dot.text for dot in tree.cssselect("#seats circle title")]
@@ -383,6 +384,7 @@ def test_a_parliaments_seats_are_the_same_in_every_place(html_of, kind):
         assert int(row[2].text) == sum(map(dots.count, row[0][0].text.split(" + ")))
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_an_independent_is_not_called_a_party(html_of):
     assert "Ivy O’Stone (independent)" in text(html_of("third contender"), "#detail")
@@ -398,6 +400,7 @@ def test_a_credit_has_no_remark_for_the_publisher():
     assert not re.search("copy|inferred|covered", " ".join(said))
 
 
+@pytest.mark.slow
 def test_an_average_offers_its_polls_and_credits_them():
     html = page(invented("average"), style={"credits": ["Collected by The Courier"]})
     polls = lxml.html.fromstring(html).cssselect("[download='polls.csv']")[0].get("href")
@@ -422,10 +425,12 @@ def test_a_what_if_is_described_in_the_newsrooms_words():
     assert "Gold Party gagne north et Blue Party obtient 52,5% dans south." in said
 
 
+@pytest.mark.slow
 def test_a_close_three_way_trend_is_not_squeezed_against_zero(html_of):
     assert "0%" not in text(html_of("three-way"), "#detail .plot b").split()
 
 
+@pytest.mark.slow
 def test_a_spare_dot_goes_to_the_likeliest_of_the_outsiders():
     forecast = crowded({"blue": 40, "gold": 36, "green": 12, "red": 8})
     chances = {"blue": 0.7028, "gold": 0.2928, "green": 0.004, "red": 0.0004}
