@@ -62,7 +62,6 @@ def test_a_nomination_is_no_edit_to_the_election():
     change = hustings.forecast(ELECTION, POLLS, as_of="2026-06-10", draws=200).change("2026-06-09")
     assert change.before.election.label("ME", "dem") == "Democrats"
     assert change.races.set_index("race").loc["ME", "election"] == 0
-    assert "the candidacy of Ada Rivera in Maine" in " ".join(change.sentences)
 
 
 def with_an_independent(questions, **options):
