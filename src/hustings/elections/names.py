@@ -1,5 +1,7 @@
 """Surnames, from the names of people as election files give them."""
 
+from functools import lru_cache
+
 PARTICLES = frozenset(
     {"da", "de", "del", "den", "der", "di", "dos", "du", "la", "le", "st.", "ter", "van", "von"}
 )
@@ -12,6 +14,7 @@ def surname(name: str) -> str:
     return (names or [name])[-1]
 
 
+@lru_cache(maxsize=1 << 12)
 def whole_surname(name: str) -> str:
     """The surname with the particles before it, as in "Le Pen" or "von der Leyen"."""
     words, last = [word.rstrip(",") for word in name.split()], surname(name)

@@ -122,10 +122,7 @@ def _textbook(case: Case, place: Ints, shares: Floats, unpolled: Floats) -> dict
     except InputError:  # No race has two polls, so the model has no sd.
         return {}
     mean, sd = unpolled.copy(), np.full((len(unpolled), 1), LAST_SD)
-    polled, (lead, se) = (
-        averages.index.to_numpy(int),
-        (averages[n].to_numpy() for n in ("lead", "se")),
-    )
+    polled, lead, se = np.unique(place), averages["lead"].to_numpy(), averages["se"].to_numpy()
     # Under a flat prior, these are the means and sds of `inference.electoral_college`.
     mean[polled] = (1 + lead[:, None] * signs[polled]) / 2
     sd[polled] = np.hypot(se, TEXTBOOK_BIAS)[:, None] / 2

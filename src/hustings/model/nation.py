@@ -1,12 +1,14 @@
 """What is expected of the national vote before any poll."""
 
 import datetime as dt
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
 
+from hustings.carrying import carried
 from hustings.elections import Election, known_on
-from hustings.elections.fields import latest_on
+from hustings.elections.fields import Figure
 from hustings.elections.schema import Prior
 from hustings.engine.arrays import Bools, Floats
 from hustings.model.parameters import Driver, Parameters
@@ -69,18 +71,15 @@ def readings(election: Election, parameters: Parameters, as_of: dt.date) -> dict
         series = getattr(election.national, f"{name}_by_day")
         if not series:
             value = known_on(getattr(election.national, name), as_of)
-            found[name] = Reading(value, *_carried(value, driver, 0))
+            found[name] = Reading(value, *_reverted(value, driver, 0))
             continue
-        days = [as_of - dt.timedelta(back) for back in range(PHASING[name])]
-        # Of the figures from before these days only the last matters, and a series can be long.
-        first = latest_on(series, days[-1])
-        since = [each for each in series if each is first or days[-1] < (each.known or days[-1])]
-        since = [each for each in since if (each.known or as_of) <= as_of]
-        latest = [latest_on(since, day) for day in days]
+        days, figures = _in_order(election)[name]
+        ends = (bisect_right(days, as_of - dt.timedelta(back)) for back in range(PHASING[name]))
+        latest = [figures[end - 1] if end else None for end in ends]
         moments = [
-            _carried(each.value, driver, (election.date - (each.known or as_of)).days - AGE[name])
+            _reverted(each.value, driver, (election.date - (each.known or as_of)).days - AGE[name])
             if each
-            else _carried(None, driver, 0)
+            else _reverted(None, driver, 0)
             for each in latest
         ]
         value = latest[0].value if latest[0] else None
@@ -88,7 +87,18 @@ def readings(election: Election, parameters: Parameters, as_of: dt.date) -> dict
     return found
 
 
-def _carried(value: float | None, driver: Driver, days: int) -> tuple[float, float]:
+@carried
+def _in_order(election: Election) -> dict[str, tuple[list[dt.date], list[Figure[float]]]]:
+    """Each series' days and figures, oldest first. Of two on one day, the file's first is last."""
+    found = {}
+    for name in PHASING:
+        series = getattr(election.national, f"{name}_by_day")[::-1]
+        figures = sorted(series, key=lambda figure: figure.known or dt.date.min)
+        found[name] = [figure.known or dt.date.min for figure in figures], figures
+    return found
+
+
+def _reverted(value: float | None, driver: Driver, days: int) -> tuple[float, float]:
     """The mean and variance of a figure `days` later, as it returns toward its usual value."""
     if value is None:
         return driver.typical, driver.sd**2

@@ -16,6 +16,7 @@ WITH_SEATS = re.compile(
     r"^([0-9]{1,2}(?:[.,][0-9]{1,2} ?%?| ?%|(?= ?\()))"
     r"(?: | ?\()[0-9?]{1,3}(?: ?[-–/] ?[0-9]{1,3})?\)?$"
 )
+PLAIN_SHARE = re.compile(r"[0-9]{1,3}(\.[0-9]+)?")
 UNKNOWN = re.compile(r"unk(nown)?|not(reported|given|available)|tb[acd]|none")
 # In place of a party's share: "Did not exist", "w. PSD".
 NOT_ASKED = re.compile(r"w[./]|(with|within|in|part of|did not|not|merged|dissolved)\b", re.I)
@@ -37,6 +38,8 @@ def parse_share(text: str) -> float:
     >>> parse_share("28.4 104/109"), parse_share("28% (61)")
     (28.4, 28.0)
     """
+    if PLAIN_SHARE.fullmatch(text):
+        return float(text)
     if is_missing(text) or NOT_ASKED.match(text):
         return math.nan
     figure = re.sub(r"^[<≤~≈%]|\s?(percent|per cent|pct)$", "", text, flags=re.IGNORECASE)

@@ -30,6 +30,7 @@ WORD = re.compile(r"[^\W\d_]{3,}")
 ENGLISH = {*MONTHS, *VOCABULARY["dates"]["filler"], *VOCABULARY["dates"]["between"]}
 LANGUAGES = ("de", "de_AT", "fr", "es", "pt", "nl", "da", "nb", "sv", "fi")
 QUARTER = re.compile(r"(?:([0-9]{4})[- ]?)?[qk]([1-4])(?(1)|[- ]([0-9]{4}))")
+IN_NUMBERS = re.compile(r"[1-9][0-9]?/[1-9][0-9]?/[0-9]{2,4}|[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
 SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 LEAP_YEAR = 2000
 
@@ -58,6 +59,9 @@ def parse_span(text: str, day_first: bool) -> Span:
     >>> parse_span("1-3/10", True)
     (Day(year=0, month=10, day=1), Day(year=0, month=10, day=3))
     """
+    # Most cells are one day in numbers, which needs none of the tidying below.
+    if IN_NUMBERS.fullmatch(text) and (days := _days(text, day_first)) and _exists(days[0]):
+        return days[0], days[0]
     plain = WORD.sub(_in_english, without_time(text).casefold().replace("t/m", "-"))
     plain = BETWEEN.sub("-", FILLER.sub("", plain))
     plain = " ".join(plain.replace("'", " ").replace("’", " ").split()).strip(" ,()")

@@ -42,6 +42,9 @@ def _as_numbers(versions: pd.DataFrame) -> tuple[Whole, Whole, Whole]:
     return versions["survey"].to_numpy(), pd.factorize(versions["race"])[0], ends
 
 
+_carried_numbers = carried(_as_numbers)
+
+
 def _recency(survey: Whole, race: Whole, end: Whole) -> tuple[Whole, NDArray[np.float64]]:
     surveys, first, which = np.unique(survey, return_index=True, return_inverse=True)
     ends, race = np.full(len(surveys), np.iinfo(np.int64).min), race[first]
@@ -81,7 +84,7 @@ def _large_outsiders(
     """The versions as numbers, and in their order the answers for those who ever have a share that
     could count: the version, a code for the person in that race, one for them in that survey, and
     the share."""
-    survey, race, _ = described = _as_numbers(versions)
+    survey, race, _ = described = _carried_numbers(versions)
     version, share = outsiders["version"].to_numpy(), outsiders["share"].to_numpy()
     key, keys = pd.factorize(outsiders["key"])
     person = race[version] * len(keys) + key
@@ -97,10 +100,13 @@ def needlessly_split(versions: pd.DataFrame, live: NDArray[np.bool_]) -> NDArray
     split = live & (versions["split"].to_numpy() > 0)
     if not split.any():
         return split
-    theirs = versions[live & versions["race"].isin(versions["race"][split]).to_numpy()]
-    surveys = theirs.groupby("survey").agg({"race": "first", "split": "min"})
-    usual = (recency(theirs) * surveys["split"]).groupby(surveys["race"]).sum()
-    return np.asarray(split & versions["race"].isin(usual.index[usual < USUALLY_SPLIT]).to_numpy())
+    survey, race, end = _carried_numbers(versions)
+    theirs = live & np.isin(race, race[split])
+    surveys, weights = _recency(survey[theirs], race[theirs], end[theirs])
+    # A survey counts only if all its versions are split.
+    always = weights * ~np.isin(surveys, survey[theirs & ~split])
+    races = race[theirs][np.unique(survey[theirs], return_index=True)[1]]
+    return np.asarray(split & (np.bincount(races, always, race.max() + 1) < USUALLY_SPLIT)[race])
 
 
 @carried

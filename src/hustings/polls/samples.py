@@ -42,6 +42,8 @@ def _samples(table: PollTable, ignore: Collection[str]) -> list[Column]:
 
 def populations(table: PollTable, primary: Mask, ignore: Collection[str]) -> NDArray[np.object_]:
     def read(column: Column, parse: Callable[..., str]) -> NDArray[np.object_]:
+        if not primary.any():
+            return column.map(parse)
         return np.where(primary, column.map(partial(parse, in_primary=True)), column.map(parse))
 
     said = [read(column, cells.parse_population) for column in table.columns("population")]
@@ -171,7 +173,7 @@ def _leave_out_counts(table: PollTable, sizeless: Mask) -> None:
 def _check_sizeless(table: PollTable, like_vote: Mask, sizeless: Mask, one_day: Mask) -> None:
     suspect = like_vote & sizeless & table.column("n").map(is_blank, bool) & ~table.left_out
     polls = ~(suspect | table.left_out)
-    if polls.sum() < 2:
+    if polls.sum() < 2 or not suspect.any():
         return
     lacking, ranged = sizeless[polls].mean(), one_day[polls].mean() < 0.5
     if ranged and not lacking:

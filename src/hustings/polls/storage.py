@@ -95,6 +95,7 @@ def without_details(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(reason=rows["reason"].str.replace(": .*", "", regex=True))
 
 
+@cache
 def nothing() -> Store:
     return Store(*(table.copy(deep=False) for table in _blank_tables()))
 
