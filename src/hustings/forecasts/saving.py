@@ -24,7 +24,7 @@ FORMAT = 2
 MAX_BYTES = 500_000_000
 
 
-class Saved(BaseModel, extra="forbid"):
+class Saved(BaseModel, extra="forbid", defer_build=True):
     kind: Literal["hustings forecast"]
     format: Literal[2]
     made_by: str

@@ -3,7 +3,7 @@
 import calendar
 import datetime as dt
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -30,7 +30,7 @@ WORD = re.compile(r"[^\W\d_]{3,}")
 ENGLISH = {*MONTHS, *VOCABULARY["dates"]["filler"], *VOCABULARY["dates"]["between"]}
 LANGUAGES = ("de", "de_AT", "fr", "es", "pt", "nl", "da", "nb", "sv", "fi")
 QUARTER = re.compile(r"(?:([0-9]{4})[- ]?)?[qk]([1-4])(?(1)|[- ]([0-9]{4}))")
-IN_NUMBERS = re.compile(r"[1-9][0-9]?/[1-9][0-9]?/[0-9]{2,4}|[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
+WITH_SLASHES = re.compile(r"([1-9][0-9]?)/([1-9][0-9]?)/([0-9]{2,4})")
 SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 LEAP_YEAR = 2000
 
@@ -59,17 +59,20 @@ def parse_span(text: str, day_first: bool) -> Span:
     >>> parse_span("1-3/10", True)
     (Day(year=0, month=10, day=1), Day(year=0, month=10, day=3))
     """
-    # Most cells are one day in numbers, which needs none of the tidying below.
-    if IN_NUMBERS.fullmatch(text) and (days := _days(text, day_first)) and _exists(days[0]):
-        return days[0], days[0]
-    plain = WORD.sub(_in_english, without_time(text).casefold().replace("t/m", "-"))
-    plain = BETWEEN.sub("-", FILLER.sub("", plain))
-    plain = " ".join(plain.replace("'", " ").replace("’", " ").split()).strip(" ,()")
-    plain = plain.removeprefix("- ")  # "through August 15"
-    if len(plain) <= 80:
-        for span in _readings(plain, day_first):
-            if all(map(_exists, span)):
-                return span
+    spans: Iterable[Span]
+    if numbers := WITH_SLASHES.fullmatch(text):
+        # The commonest cell of all, which needs no tidying.
+        month, day = (numbers[2], numbers[1]) if day_first else (numbers[1], numbers[2])
+        spans = [(Day(year, int(month), int(day)),) * 2 for year in _year(numbers[3])]
+    else:
+        plain = WORD.sub(_in_english, without_time(text).casefold().replace("t/m", "-"))
+        plain = BETWEEN.sub("-", FILLER.sub("", plain))
+        plain = " ".join(plain.replace("'", " ").replace("’", " ").split()).strip(" ,()")
+        plain = plain.removeprefix("- ")  # "through August 15"
+        spans = _readings(plain, day_first) if len(plain) <= 80 else ()
+    for span in spans:
+        if all(map(_exists, span)):
+            return span
     raise CellError(f"unreadable date: {text!r}")
 
 
@@ -238,7 +241,10 @@ def crosses_new_year(first_month: int, last_month: int) -> bool:
 def _exists(day: Day) -> bool:
     if not (1 <= day.month <= 12 and (day.year == 0 or 1900 <= day.year <= 2200)):
         return False
-    return 1 <= day.day <= calendar.monthrange(day.year or LEAP_YEAR, day.month)[1]
+    return (
+        1 <= day.day <= 28
+        or 1 <= day.day <= calendar.monthrange(day.year or LEAP_YEAR, day.month)[1]
+    )
 
 
 def length(span: Span) -> int:
