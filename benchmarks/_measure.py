@@ -5,7 +5,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +33,10 @@ def seconds(job, repeats=7):
 
 
 def python(*arguments, source=None):
-    """The cost of one whole run of Python, with the package in `source` if that is given."""
+    """The cost of one whole run of Python, with the package in `source` if that is given.
+
+    The CPU time and the memory include those of any workers. Each process's peak is added.
+    """
     words = [sys.executable, *map(str, arguments)]
     variables = os.environ | ({"PYTHONPATH": str(source)} if source else {})
     with tempfile.TemporaryFile("w+") as errors:
@@ -39,13 +44,25 @@ def python(*arguments, source=None):
         with subprocess.Popen(
             words, stdout=subprocess.DEVNULL, stderr=errors, env=variables
         ) as child:
+            ended, workers = threading.Event(), Counter()
+            threading.Thread(target=_watch, args=(child.pid, ended, workers), daemon=True).start()
             _, status, usage = os.wait4(child.pid, 0)
         elapsed = time.perf_counter() - start
+        ended.set()
         if status:
             errors.seek(0)
             sys.exit(f"{' '.join(words)} failed:\n{errors.read()}")
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(elapsed, usage.ru_utime + usage.ru_stime, peak)
+    return Cost(elapsed, usage.ru_utime + usage.ru_stime, peak + workers.total())
+
+
+def _watch(parent, ended, peaks):
+    """Note the most megabytes seen in each of a process's children, twice a second."""
+    while not ended.wait(0.5):
+        listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
+        for process, its_parent, kilobytes in map(str.split, listing.splitlines()):
+            if int(its_parent) == parent:
+                peaks[process] = max(peaks[process], int(kilobytes) / 2**10)
 
 
 def typical(costs):

@@ -17,6 +17,7 @@ import zipfile
 from pathlib import Path
 from random import Random
 
+import loky
 from _measure import ROOT, python, typical
 
 RELEASE, TODAY, COMMIT = "0.1.0", "today", "41eaed9"
@@ -94,6 +95,7 @@ def jobs(folder):
 
 def main(folder, chosen, *, once):
     source, found = sources(folder), {}
+    print(f"Long histories and backtests may use {loky.cpu_count()} cores.")
     print(f"{'':16}{RELEASE:>27}{TODAY:>27}{'ratio':>14}")
     print(f"{'':16}{'   seconds      CPU      MB' * 2}{'seconds   CPU':>16}")
     for name, (arguments, runs, versions) in jobs(folder).items():

@@ -65,7 +65,7 @@ def _global_options(
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends it with one message and status 2, lost output with 1."""
     # Looking for cycles among the libraries' objects would slow every start and exit.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     try:
         with standard_streams():

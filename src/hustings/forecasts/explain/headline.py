@@ -63,7 +63,8 @@ class Scatter:
 
     def release(self) -> None:
         """Give up the memory of the draws."""
-        vars(self).pop("_departures", None)
+        for cached in ("_departures", "_mixture"):
+            vars(self).pop(cached, None)
 
     @engine.one_thread()
     def slopes(self, figures: Floats) -> Floats:
