@@ -9,8 +9,7 @@ from hustings import engine
 
 def operations(fit):
     """Floating-point operations in the dense kernels of `engine.integrate`."""
-    size, width = fit._layout.size, fit._layout.border.shape[1] - fit._layout.size
-    total = size**3 / 3 + size**2 * width + size * width**2
+    total = fit._layout.border.shape[1] ** 3 / 3
     for group in fit._groups:
         columns, steps = len(group.columns), group.filter._steps
         for step in steps:

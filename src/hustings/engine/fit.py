@@ -17,7 +17,7 @@ from scipy import sparse
 from hustings.carrying import carried
 from hustings.engine.arrays import Floats, Ints, backward, cholesky, forward, ranked
 from hustings.engine.evidence import Evidence
-from hustings.engine.layout import Group, Layout
+from hustings.engine.layout import Group, Latents, Layout
 from hustings.engine.terms import Loadings, Term, compressed
 from hustings.engine.threads import one_thread
 
@@ -49,8 +49,8 @@ class Fit:
     _whitener: sparse.csr_array
     _layout: Layout
     _groups: list[Group]
-    _factor: Floats
-    _cross: Floats
+    # The Cholesky factor over the border's latents, and then its fixed columns.
+    _whole_factor: Floats
 
     @one_thread()
     def weighted(self) -> tuple[Floats, Floats]:
@@ -63,7 +63,7 @@ class Fit:
         solved = border @ np.vstack([-self._coefficients, np.eye(border.shape[1] - size)])
         for group in self._groups:
             solved[group.rows] = group.filter.solve(solved[group.rows])
-        solved = self._whitener.T @ solved
+        solved = self._layout.unpacked(self._whitener.T @ solved)
         return solved[:, :-1], solved[:, -1]
 
     @one_thread()
@@ -99,9 +99,15 @@ class Fit:
         return Smoothed(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
     @cached_property
+    def _factor(self) -> Floats:
+        size = self._layout.size
+        return np.asfortranarray(self._whole_factor[:size, :size])
+
+    @cached_property
     def _coefficients(self) -> Floats:
         """The regression of the targets' and the values' columns on the border's latents."""
-        return backward(self._factor, self._cross)
+        size = self._layout.size
+        return backward(self._factor, self._whole_factor[size:, :size].T)
 
     def _smooth(self, queries: dict[int, Term]) -> tuple[Floats, Floats, Floats]:
         layout, count = self._layout, len(next(iter(queries.values())).time)
@@ -127,7 +133,7 @@ class Fit:
                 variance[asked] -= (white**2).sum(axis=0)
         on_latents = weights[: layout.size]
         variance += (forward(self._factor, on_latents) ** 2).sum(axis=0)
-        linear = weights[layout.size :].T - on_latents.T @ self._coefficients
+        linear = layout.unpacked(weights[layout.size :].T - on_latents.T @ self._coefficients)
         return -linear[:, -1], linear[:, :-1], np.maximum(variance, 0.0)
 
     def _within(
@@ -218,18 +224,29 @@ def integrate(
         filtered.append(group)
     log_determinant += 2 * float(np.log(sds).sum())
 
-    size, index = layout.size, np.arange(layout.size)
-    diagonal, beside = layout.latents.precision
-    precision = gram[:size, :size].copy()
-    precision[index, index] += diagonal
-    precision[index[:-1], index[1:]] += beside[1:]
-    factor = cholesky(precision)
-    log_determinant += layout.latents.log_determinant + 2 * float(np.log(factor.diagonal()).sum())
-    cross = forward(factor, gram[:size, size:])
-    rest = gram[size:, size:] - cross.T @ cross
+    factor, rest = _eliminate(gram, layout.latents)
+    log_determinant += layout.latents.log_determinant
+    log_determinant += 2 * float(np.log(factor.diagonal()[: layout.size]).sum())
+    rest = layout.unpacked(layout.unpacked(rest).T)
     constant = -(values.size * np.log(2 * np.pi) + log_determinant + rest[-1, -1]) / 2
     evidence = Evidence(rest[:-1, :-1], rest[:-1, -1], float(constant))
-    return Fit(evidence, tuple(terms), whitener, layout, filtered, factor, cross)
+    return Fit(evidence, tuple(terms), whitener, layout, filtered, factor)
+
+
+def _eliminate(gram: Floats, latents: Latents) -> tuple[Floats, Floats]:
+    """Add the latents' prior precision to `gram`, and factor it in place.
+
+    Returns the factor, and what is left of the fixed columns' block once the latents are gone.
+    That may be singular, so its diagonal is raised for the factoring, and lowered afterwards.
+    """
+    diagonal, beside = latents.precision
+    size, index = len(diagonal), np.arange(len(gram))
+    raised = np.maximum(gram.diagonal()[size:], np.finfo(float).tiny)
+    gram[index, index] += np.append(diagonal, raised)
+    gram[index[:size][:-1], index[1:size]] += beside[1:]
+    factor = cholesky(gram)
+    corner = factor[size:, size:]
+    return factor, corner @ corner.T - np.diag(raised)
 
 
 def _whitener(noise: Floats, order: Ints) -> tuple[sparse.csr_array, float]:

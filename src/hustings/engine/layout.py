@@ -113,7 +113,7 @@ class Layout:
         groups: (rows,) labels in order, with `LOOSE` first.
 
     Attributes:
-        border: (rows, latents and then the fixed columns).
+        border: (rows, latents and then those fixed columns that any row sees).
         offsets: Where each term's processes begin, and the last one's end.
         loose: The number of rows without a filter.
     """
@@ -156,8 +156,16 @@ class Layout:
         self.latents = Latents(
             latent, clocks.ravel()[when], self._variances.ravel()[when], self._rates[latent]
         )
-        places = np.append(np.arange(self.size), which[self.size :] - processes + self.size)
-        self.border = self._part(shared, places[column], self.size + count - processes)
+        self.border = self._part(shared, column, len(keys))
+        self._seen, self._fixed = which[self.size :] - processes, count - processes
+
+    def unpacked(self, values: Floats) -> Floats:
+        """(..., the border's fixed columns) as (..., all of them), with 0 for those unseen."""
+        if len(self._seen) == self._fixed:
+            return values
+        every = np.zeros((*values.shape[:-1], self._fixed))
+        every[..., self._seen] = values
+        return every
 
     def _place_states(self, row: Ints, process: Ints, local: Ints) -> None:
         """Order the filters' states: those that decay, and then by first use."""

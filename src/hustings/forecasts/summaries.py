@@ -93,12 +93,14 @@ def outcome_table(election: Election, seats: Ints, winners: NDArray[np.str_]) ->
     """A row for each outcome, from (draws, parties) seats and the outcome of each draw."""
     labels, control = _listed(election, seats), election.counting.control
     wins = [(winners == label).mean() if control else np.nan for label in labels]
-    quantiles = np.quantile(seats, list(LEVELS.values()), axis=0, method="inverted_cdf")
+    # Each quantile is the fewest seats that so large a part of the draws does not exceed.
+    ranks = np.ceil(len(seats) * np.array([*LEVELS.values()]) - 1).astype(int)
+    quantiles = np.sort(seats, axis=0)[ranks]
     by_party = {"seats": seats.mean(axis=0), **dict(zip(LEVELS, quantiles, strict=True))}
     # An outcome that is no party's takes the NaN at the end.
     places = [election.seated.index(label) if label in election.seated else -1 for label in labels]
     figures = {name: np.append(values, np.nan)[places] for name, values in by_party.items()}
-    return pd.DataFrame({"party": labels, "win": wins, **figures})
+    return pd.DataFrame({"party": labels, "win": np.array(wins), **figures}, copy=False)
 
 
 def _listed(election: Election, seats: Ints) -> list[str]:

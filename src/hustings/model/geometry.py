@@ -95,8 +95,8 @@ class Geometry:
         """
         if not len(self.mixed):
             return free
-        ratios = np.zeros((*free.shape[:-1], self.ballots.size), order="F")
-        ratios[..., self.free] = free
+        ratios = np.empty((*free.shape[:-1], self.ballots.size), order="F")
+        ratios.T[self.free], ratios.T[self.mixed] = free.T, 0.0
         self.mix(ratios, np.flatnonzero(~self.is_free) if mixes is None else mixes)
         return ratios
 
