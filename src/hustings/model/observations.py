@@ -36,6 +36,8 @@ NATIONAL_GRID = (1, 7)
 SIMILAR_GRID = (7, 28)
 # With this few races, their own walks are solved together and reach the national polls.
 FEW_RACES = 8
+# With more, national polls do not see a party factor that moves the nation by under this part.
+LEAST_FELT = 0.002
 # Listing or omitting a party with less than this share makes no difference worth a term.
 LEAST_MISMATCH = 0.03
 
@@ -236,15 +238,21 @@ class Observations:
             both = by_race[geometry.free_race, :, None] * by_party[:, None, :]
             return priors.linear.rows(both.reshape(len(by_party), -1))
 
+        national = priors.national.copy()
+        similar = loadings(geometry.similar(similarity), parties.shared)
         own = loadings(geometry.own(similarity), parties.own)
         if geometry.is_free.sum() > FEW_RACES:
             # Many races' own steps all but cancel in the nation; leaving them out decouples them.
-            own[geometry.ballots.race == geometry.ballots.nation] = 0.0
+            nation = np.flatnonzero(geometry.ballots.race == geometry.ballots.nation)
+            own[nation] = 0.0
+            # So do those of a party that stands in only a few, which would need a walk of its own.
+            sizes = np.linalg.norm(national[nation], axis=0)
+            felt = sizes >= LEAST_FELT * sizes.max()
+            national[nation] *= felt
+            similar[nation] *= np.tile(felt, similar.shape[1] // len(felt))
         return {
-            "national_walk": engine.compressed(walk.national * priors.national),
-            "similar_walk": engine.compressed(
-                walk.similar * loadings(geometry.similar(similarity), parties.shared)
-            ),
+            "national_walk": engine.compressed(walk.national * national),
+            "similar_walk": engine.compressed(walk.similar * similar),
             "race_walk": engine.compressed(walk.race * own),
         }
 
