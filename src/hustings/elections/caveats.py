@@ -10,8 +10,15 @@ LEAN_TOLERANCE = 0.02
 
 
 def contradictions(election: Election) -> list[str]:
-    """A note for each whole whose lean does not fit those of its parts, which the model uses."""
-    notes = []
+    """A note for each whole whose lean does not fit its parts', and each trait that is unused."""
+    # Without any predictor, traits are a record from which a later election learns its weights.
+    traits = {name: code for code, race in election.races.items() for name in race.traits}
+    notes = [
+        f"races.{code}.traits.{name} makes no difference. Check its spelling, or add "
+        f"[predictors.{name}]."
+        for name, code in traits.items()
+        if election.predictors and name not in election.predictors
+    ]
     for code, race in election.races.items():
         own, parts = _lean(election, code), [_lean(election, part) for part in race.parts]
         if not (own and parts and all(parts)):

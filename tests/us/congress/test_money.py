@@ -1,4 +1,5 @@
 from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,9 @@ import pytest
 
 from hustings.datasets import path
 from hustings.elections import load_election
+from hustings.elections.caveats import contradictions
+from hustings.us.congress import money as fundraising
+from hustings.us.congress.contests import Runner
 
 
 def money(name):
@@ -55,3 +59,42 @@ def test_money_is_the_ratio_raised_less_a_plane_in_lean_and_incumbency(data_fold
     assert len(rows) > 300
     assert design @ plane == pytest.approx(taken, abs=0.01)
     assert (plane[1:] > 0.5).all()
+
+
+FILERS = [
+    ("RIVERA, ADA", "DEM", 1, 10),
+    ("RIVERA, CAI", "REP", 1, 20),
+    ("OKAFOR, DI", "REP", 2, 30),
+    ("MARSH, EVE LUND", "REP", 1, 40),
+    ("STONE, ROBERT", "DEM", 1, 50),
+    ("THALER, FAY", "DEM", 1, 60),
+    ("FROST, GUS", "DEM", 3, 70),
+    ("FROST, HAL", "DEM", 1, 80),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "side", "raised"),
+    [
+        ("Ada Rivera", "dem", 10),
+        ("Ben Okafor", "rep", 0),
+        ("Eve Lund", "rep", 40),
+        ("Bob Stone", "dem", 50),
+        ("Bob Stone", "rep", 0),
+        ("Fay Hale", "dem", 0),
+        ("Gus Frost", "dem", 70),
+    ],
+)
+def test_money_is_the_runners_own_and_no_namesakes(name, side, raised, tmp_path, monkeypatch):
+    lines = (f"H1|{n}|||{party}|{d}||||||0|0||||||PA|{seat}" for n, party, seat, d in FILERS)
+    (tmp_path / "fec.txt").write_text("\n".join(lines))
+    monkeypatch.setattr(fundraising, "path", lambda _: tmp_path / "fec.txt")
+    contest = SimpleNamespace(year=2024, office="house", state="PA", seat="1")
+    assert fundraising._filed(contest, Runner(name, side)) == raised
+
+
+def test_a_misspelt_trait_is_pointed_out():
+    races = {"IA": {"traits": {"rating": 2}}, "NC": {"traits": {"ratng": -1}}}
+    mine = {"extends": "us-senate-2026", "predictors": {"rating": {"weight": 0.01}}, "races": races}
+    (note,) = contradictions(load_election(mine))
+    assert note.startswith("races.NC.traits.ratng makes no difference")

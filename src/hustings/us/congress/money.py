@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -32,7 +33,9 @@ SUMMARIES = {
     2024: Summary("us/fundamentals/fec/asof_2024-07-23.txt", dt.date(2024, 7, 23)),
     2026: Summary("us/fundamentals/fundraising_2026_aug.csv", dt.date(2026, 8, 21)),
 }
-FEC_COLUMNS = {0: "id", 1: "name", 5: "receipts", 11: "gifts", 12: "loans", 18: "state", 19: "seat"}
+FEC_COLUMNS = {0: "id", 1: "name", 4: "party", 18: "state", 19: "seat"}
+FEC_COLUMNS |= {5: "receipts", 11: "gifts", 12: "loans"}
+FEC_SIDES = {"DEM": "dem", "DFL": "dem", "REP": "rep"}
 # Added to both sides, so that two sums too small to matter count as level.
 TOKEN_DOLLARS = 100_000
 # About two sds. Beyond that are celebrities, and the rivals of the notorious, who raise nationally.
@@ -86,11 +89,28 @@ def _raised(contest: Contest) -> list[float] | None:
 
 
 def _filed(contest: Contest, runner: Runner) -> float:
-    """The most that anyone of that surname raised for that office there."""
+    """What the runner raised. Given names vary, so in the right seat a lone namesake will do."""
     filers = _filers(path(SUMMARIES[contest.year].file)).get((contest.office[0], contest.state), [])
-    named = [each for each in filers if squash(surname(runner.name)) in each["surname"]]
-    here = [each for each in named if contest.seat.isdigit() and each["seat"] == int(contest.seat)]
-    return float(max((each["raised"] for each in here or named), default=0))
+    rival, last = set(SIDES) - {runner.side}, squash(surname(runner.name))
+    named = [each for each in filers if last in each["words"] and each["side"] not in rival]
+    given = {squash(word)[:3] for word in runner.name.split() if squash(word) != last}
+    same = [each for each in named if given & {word[:3] for word in each["words"] - {last}}]
+    seat = int(contest.seat) if contest.office == "house" else 0
+    here = [each for each in named if last in each["surnames"] and _sits(each["seat"], seat)]
+    found = [each for each in same if each in here] or same
+    # A senator's namesake may be in the state's other race.
+    return float(max((each["raised"] for each in found or here * (len(here) == 1)), default=0))
+
+
+def _sits(filed: float, seat: int) -> bool:
+    """A Senate seat, or a state's only district, is filed as 0 or not at all."""
+    return filed == seat or (seat <= 1 and not filed > 0)
+
+
+def _words(name: str) -> set[str]:
+    """Each word, with the parts of one that is hyphenated, and the whole run together."""
+    parts = [name, *re.split(r"[\s,]+", name), *re.split(r"[\s,-]+", name)]
+    return {squash(part) for part in parts} - {""}
 
 
 @cache
@@ -99,7 +119,10 @@ def _filers(file: Path) -> dict[Any, list[Any]]:
     layout: Any = {"skiprows": 1} if file.suffix == ".csv" else {"sep": "|", "quoting": 3}
     table = pd.read_csv(file, header=None, usecols=[*FEC_COLUMNS], encoding="latin-1", **layout)
     table = table.rename(columns=FEC_COLUMNS)
-    table["surname"] = table["name"].str.split(",").str[0].map(squash)
+    table["surnames"] = table["name"].str.split(",").str[0].map(_words)
+    # Some file under a married name, or with their names the wrong way round.
+    table["words"] = [_words(name) | last for name, last in table[["name", "surnames"]].to_numpy()]
+    table["side"] = table["party"].map(FEC_SIDES)
     table["raised"] = (table["receipts"] - table["gifts"] - table["loans"]).clip(lower=0)
     groups = table.groupby([table["id"].str[0].str.lower(), "state"])
     return {key: group.to_dict("records") for key, group in groups}
