@@ -31,6 +31,9 @@ def imported(run, tmp_path):
         "U.S. House,PA-7,D,Ada Rivera\nhouse,AK-1,(R),Ben Okafor\n",
         "office,seat,party,nominee\nState House,PA-8,D,Cai Lund\nSheriff,PA-9,R,Di Marsh\n"
         "House,PA-7,Democratic-Farmer-Labor,Ada Rivera\nUS House,AK-1,R,Ben Okafor\n",
+        "race,dem_name,dem_party,rep_name,rep_party\n"
+        "PA-7,Ada Rivera,DEM,Republican candidate (PA-07),REP\nAK-1,(No Democrat),,Ben Okafor,REP\n"
+        "AL-1,Generic Democrat,DEM,no Republican,\n",
         "race type,seat,party,nominee\nRegular,PA-7,DFL,Ada Rivera\nSpecial,AK-1,R,Ben Okafor\n",
     ],
 )
@@ -94,3 +97,9 @@ def test_a_fault_names_its_row_and_writes_nothing(imported, text, message):
     result, mine = imported(text)
     assert (result.status != 0, mine) == (True, None)
     assert message in result.err
+
+
+def test_a_party_without_a_column_is_pointed_out(imported):
+    result, mine = imported("seat,challenger,republican\nAK-1,Ada Rivera,Ben Okafor\n")
+    assert mine.candidate("AK-01", "rep").name == "Ben Okafor"
+    assert "No column is headed Democrats" in result.out

@@ -17,7 +17,7 @@ from hustings.polls.cells import CellError
 from hustings.polls.offices import office_named
 from hustings.polls.people import person, same_person
 from hustings.polls.races import RaceFinder, parse_place
-from hustings.polls.vocabulary import meanings, mentioned
+from hustings.polls.vocabulary import TAG, meanings, mentioned
 from hustings.tables.headers import squash, words
 from hustings.tables.numbers import is_blank
 
@@ -50,6 +50,13 @@ def nominees_toml(election: Election, file: Path) -> tuple[str, list[str]]:
     tables: dict[str, dict[str, Any]] = {}
     taken: dict[tuple[str, str], Nominee] = {}
     notes, unset = [], []
+    if not ("name" in table and "party" in table):
+        headed = {_party_named(election, header) for header in _name_columns(table, election)}
+        notes += [
+            f"No column is headed {election.parties[side].name}, so their nominees are unchanged."
+            for side in election.main_parties
+            if side in election.parties and side not in headed
+        ]
     for nominee in _nominees(table, election):
         side = _side(table, election, nominee)
         if side is None:
@@ -98,7 +105,7 @@ def _nominees(table: RaceTable, election: Election) -> list[Nominee]:
     if "name" in table and "party" in table:
         columns = [(table.texts("party"), table.texts("name"))]
     else:
-        headers = [header for header in map(str, table.frame) if _party_named(election, header)]
+        headers = _name_columns(table, election)
         wide = replace(table, headers={header: header for header in headers})
         columns = [(pd.Series(header, table.frame.index), wide.texts(header)) for header in headers]
     if not columns:
@@ -126,6 +133,17 @@ def _nominees(table: RaceTable, election: Election) -> list[Nominee]:
     return found
 
 
+def _name_columns(table: RaceTable, election: Election) -> list[str]:
+    """The parties' columns. Beside `dem_name`, a column `dem_party` holds nobody's name."""
+    sides = {header: _party_named(election, header) for header in map(str, table.frame)}
+    plain = {side for header, side in sides.items() if "party" not in words(header)}
+    return [
+        header
+        for header, side in sides.items()
+        if side and ("party" not in words(header) or side not in plain)
+    ]
+
+
 def _race(finder: RaceFinder, place: str, district: str) -> str:
     """A race's code, or nothing for a race that names another office."""
     election = finder.election
@@ -142,7 +160,10 @@ def _race(finder: RaceFinder, place: str, district: str) -> str:
 
 
 def _is_nobody(name: str) -> bool:
-    return is_blank(name) or squash(name) in ("tbd", "tba", "none", "nocandidate", "unknown")
+    """A blank, or a placeholder such as "TBD", "(no Republican filed)" or "Generic Democrat"."""
+    bare = [word for word in words(TAG.sub("", name)) if word not in FILLER | {"generic", "no"}]
+    nobody = {"", "tbd", "tba", "none", "unknown", *meanings("parties")}
+    return is_blank(name) or "".join(bare) in nobody
 
 
 def _as_spoken(name: str) -> str:
