@@ -106,6 +106,18 @@ def test_2026_runs_to_august_with_each_survey_once(data_folder, office):
     assert table[table["source"] == "races_2026_aug.csv"]["sponsor"].notna().mean() > 0.2
 
 
+@pytest.mark.slow
+def test_2026_keeps_a_matchup_that_the_fuller_file_lacks(data_folder):
+    table = datasets.public_polls("us-governor-2026").table
+    minnesota = table.loc[table["race"] == "MN", ["dem", "rep"]]
+    assert minnesota.to_numpy().tolist() == [
+        [0.49, 0.34],
+        [0.511, 0.377],
+        [0.48, 0.4],
+        [0.52, 0.36],
+    ]
+
+
 @pytest.mark.parametrize("name", ["us-senate-2024", "us-governor-2018", "us-governor-2026"])
 def test_other_offices_come_with_the_generic_ballot(data_folder, name):
     _, office, year = name.split("-")

@@ -102,9 +102,23 @@ def test_an_independent_takes_a_side_only_once_known(day, label, shares):
     assert forecast.polls.table["dem"].tolist() == shares
 
 
-def test_a_wide_row_with_two_nominees_outlasts_a_third_sides_nomination():
+def test_a_three_way_row_keeps_a_possible_nominee_until_the_real_one_is_known():
     mine = {"extends": "us-governor-2026", "name": "later"}
     row = {"pollster": "Acme", "state": "RI", "end": "2026-06-01", "dem_name": "Helena Foulkes"}
     row |= {"rep_name": "Rob Hale", "oth_name": "Ken Block", "dem": 40, "rep": 20, "oth": 25}
-    table = hustings.read_polls(pd.DataFrame([row]), election=mine).table
-    assert table[["dem", "rep", "ind"]].fillna(0).to_numpy().tolist() == [[0.4, 0, 0.25]]
+    real = row | {"end": "2026-07-01", "rep_name": "Aaron Guckian", "rep": 18}
+    polls = hustings.read_polls(pd.DataFrame([row, real]), election=mine)
+    before = polls.as_of("2026-09-22").table
+    assert before[["dem", "rep", "ind"]].to_numpy().tolist() == [
+        [0.4, 0.2, 0.25],
+        [0.4, 0.18, 0.25],
+    ]
+    assert polls.as_of("2026-09-23").table["rep"].tolist() == [0.18]
+
+
+@pytest.mark.parametrize(("race", "side"), [("SD", "dem"), ("MT", "ind")])
+def test_an_independents_own_poll_is_sponsored_by_the_side_that_they_stand_for(race, side):
+    row = {"pollster": "Acme", "state": race, "end": "2026-09-01", "partisan": "IND"}
+    row |= {"Bengs" if race == "SD" else "Bodnar": 40, "rep": 45}
+    table = hustings.read_polls(pd.DataFrame([row]), election="us-senate-2026").table
+    assert table["sponsor"].tolist() == [side]

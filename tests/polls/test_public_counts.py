@@ -83,6 +83,8 @@ def test_long_files_by_the_nominees_surnames(both, name, election):
     # In these two, a party's candidates are summed, so a poll need not name the nominee.
     pooled = ("AK", "LA")
     ours = polls.table["race"][~polls.table["race"].str.startswith(pooled)]
+    # Three early polls of Utah in 2022 also list a Democrat, who was never nominated.
+    ours = [*ours, *["UT"] * 3 * (election.name == "us-senate-2022")]
     assert sorted(ours) == sorted(code for code, _ in surveys if not code.startswith(pooled))
 
 

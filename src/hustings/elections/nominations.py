@@ -4,6 +4,7 @@ import datetime as dt
 
 from hustings.carrying import carried
 from hustings.elections.election import Election
+from hustings.elections.schema import Race
 
 
 def nominated_by(election: Election, day: dt.date) -> Election:
@@ -31,7 +32,7 @@ def _dated(election: Election) -> list[tuple[dt.date, str, str]]:
 
 @carried
 def _without(election: Election, nominees: list[tuple[str, str]]) -> Election:
-    changed = {}
+    changed: dict[str, Race] = {}
     for code, party in nominees:
         race = changed.get(code, election.races[code])
         kept = {side: who for side, who in race.candidates.items() if side != party}

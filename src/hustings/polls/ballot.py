@@ -194,9 +194,12 @@ class Ballot:
         others.discard(self.party("independent") if len(others) > 2 else "")
         return party in others and party not in (self.affiliation(race, side), self.sides[side])
 
-    def sponsor(self, text: str) -> str:
+    def sponsor(self, text: str, race: str) -> str:
         """The side that a sponsor's cell or a pollster's tag names, if it names just one."""
         tags = [re.split("[-–:,]", tag)[0] for tag in TAG.findall(text)]
         parties = {self.party(part) for part in (tags or re.split("[,/|]", text))}
-        sides = parties.intersection(self.sides)
+        # An independent's own poll favours the side for which they stand.
+        running = self.standing_in(race) if text and race in self.election.races else ()
+        stands_for = {self.affiliation(race, side): self.sides[side] for side in running}
+        sides = {stands_for.get(party, party) for party in parties}.intersection(self.sides)
         return sides.pop() if len(sides) == 1 else ""

@@ -110,8 +110,9 @@ class _Tally:
         rival &= ~self.has_party
         self.side = np.where(rival, lacking[question], self.side)
         nominees = self.by_party(self.are(Standing.NOMINEE))
-        # A wide row with two nominees is a poll of those two for good, whoever else it names.
-        wanting = table.layout.long | (nominees.sum(axis=1, keepdims=True) < 2)
+        # A wide row with two main nominees is a poll of those two for good, whoever else it names.
+        main = np.isin(ballot.sides, ballot.election.main_parties)
+        wanting = table.layout.long | (nominees[:, main].sum(axis=1, keepdims=True) < 2)
         vacant = (is_open & wanting & (nominees == 0))[question, self.side] & (self.side >= 0)
         self.overtaken = vacant & self.are(Standing.TEAMMATE, Standing.OUTSIDER)
         self.standing = np.where(self.overtaken, Standing.HOPEFUL.value, self.standing)

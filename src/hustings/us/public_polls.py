@@ -11,6 +11,7 @@ import pandas as pd
 from hustings.catalogue import catalogue, checksum, load, path
 from hustings.elections import NATION
 from hustings.polls import PollFile
+from hustings.polls.people import surname
 from hustings.tables import Source
 from hustings.us import public_sets as sets
 
@@ -126,6 +127,15 @@ def _without_polls_of(fuller: str, file: PollFile) -> PollFile:
     return _keeping(file, table, ~table["poll_id"].isin(known(path(fuller))["poll_id"]))
 
 
+def _without_matchups_of(fuller: str, file: PollFile) -> PollFile:
+    """As above, but the fuller file may lack some of a poll's matchups, or its other offices."""
+    table, known = _table(file), pd.read_csv(path(fuller)).dropna(subset="candidate_name")
+    polled = set(zip(known["poll_id"], known["candidate_name"].map(surname), strict=True))
+    rows = table[["poll_id", "dem_name", "rep_name"]].fillna("").to_numpy()
+    had = [all((poll, surname(name)) in polled for name in names) for poll, *names in rows]
+    return _keeping(file, table, ~pd.Series(had, table.index))
+
+
 def _generic_ballots(after: str, until: str, file: PollFile) -> PollFile:
     """The file without its generic ballots of other days."""
     table = _table(file)
@@ -154,7 +164,7 @@ RECONCILED: dict[tuple[str, str], Callable[[PollFile], PollFile]] = {
     (sets.FINAL_2020, sets.LONG_2020): _with_publication_dates,
     (sets.FINAL_2024, sets.LONG_2024): partial(_without_polls_of, sets.LONG_2024),
     **{
-        (sets.RACES_2026, fuller): partial(_without_polls_of, fuller)
+        (sets.RACES_2026, fuller): partial(_without_matchups_of, fuller)
         for fuller in (sets.SENATE_2026, sets.HOUSE_2026, sets.GOVERNOR_2026)
     },
     (sets.HOUSE_2026, sets.VOTEHUB_2026): partial(_generic_ballots, "2024-11-05", TIMES_UNTIL),
