@@ -4,6 +4,7 @@ import datetime as dt
 
 import pytest
 
+from hustings.elections import Election
 from hustings.errors import InputError
 
 WIDE = "state,pollster,dates,sample,Biden,Trump\n"
@@ -198,6 +199,24 @@ class TestDates:
         polls = read(WIDE + "PA,A,Dec 28 - Jan 3,,47,44")
         assert rows(polls, "start end") == [["2019-12-28", "2020-01-03"]]
         assert "without a year" in polls.notes[0]
+
+    @pytest.mark.parametrize("filed", [2019, 2020])
+    def test_the_rows_beside_such_a_range_settle_its_year(self, read, filed):
+        text = f"""
+            Year,Pollster,Dates,Biden,Trump
+            2020,A,Jan 8 - 13,47,44
+            {filed},B,Dec 28 - Jan 3,48,43
+            2019,C,Dec 8 - 14,46,45
+            """
+        polls = read(text, race="PA")
+        assert polls.table["end"].dt.year.tolist().count(2020) == 2
+        assert polls.notes == ()
+
+    def test_polls_of_a_year_to_come_are_not_after_its_election(self, read):
+        parties = {"red": "Red", "blue": "Blue"}
+        election = Election(name="test", date="2130-11-05", parties=parties)
+        polls = read("pollster,end,Red,Blue\nAcme,2130-10-01,47,44", election=election)
+        assert not any("after the election" in note for note in polls.notes)
 
     @pytest.mark.slow
     def test_the_year_can_be_given(self, read):

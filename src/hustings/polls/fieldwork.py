@@ -208,10 +208,13 @@ class DateReader:
         parts[:, 0] = np.where(parts[:, 0] == 0, implied, parts[:, 0])
         return self._days(parts)
 
-    def read(self, blocks: Ints, latest: dt.date, any_contest: bool, distrust: bool) -> Fieldwork:
+    def read(
+        self, blocks: Ints, latest: dt.date, last_day: dt.date, any_contest: bool, distrust: bool
+    ) -> Fieldwork:
         """Each row's dates. Those with no year fall by `latest`; see `infer_years` for `blocks`.
 
-        With `distrust`, years count as not written if they are all later than that.
+        With `distrust`, years count as not written if they are all later than that. `last_day` is
+        the election's.
         """
         table = self.table
         first, last = (self._parts(cells, self.day_first) for cells in (self.first, self.last))
@@ -222,7 +225,7 @@ class DateReader:
         if (end[:, 0] > latest.year).all():
             if distrust:
                 start[:, 0] = end[:, 0] = 0
-            elif not any_contest:
+            elif not any_contest and (end[:, 0] > last_day.year).all():
                 table.note("all its years are after the election. If wrongly, add --ignore year.")
         inferred = self._fill_years(start, end, blocks, latest, any_contest)
         starts, ends = self._days(start), self._days(end)
@@ -261,7 +264,7 @@ class DateReader:
         # Where every date has its year, a plain "Year" may be that of the coming election.
         cycles = years.is_plain_year(table) and not (table.has("cycle") or bare.any())
         self._check_years(stated, end - np.outer(turn, [1, 0, 0]), end, cycles=cycles)
-        given = stated
+        given, unsure = stated, turn
         if bare.any():
             given = years.years_above(table, stated)
             for role in ("cycle", "year") if any_contest else ():
@@ -269,9 +272,11 @@ class DateReader:
             end[bare, 0] = np.where(
                 given[bare], given[bare], self._years(end, bare, blocks, latest)
             )
-            end[:, 0] += bare & turn & (given > 0) & _nearer_a_year_on(end, turn)
+            now, later = _gaps_to_neighbours(end, turn)
+            end[:, 0] += bare & turn & (given > 0) & (later < now) & (later < NEARBY)
+            unsure = turn & (np.minimum(now, later) >= NEARBY)
         start[:, 0] = np.where(start[:, 0] == 0, end[:, 0] - turn, start[:, 0])
-        inferred: Mask = bare & ((given == 0) | turn)
+        inferred: Mask = bare & ((given == 0) | unsure)
         return inferred
 
     def _check_years(self, stated: Ints, start: Ints, end: Ints, *, cycles: bool) -> None:
@@ -309,18 +314,19 @@ def shared_order(tables: Sequence[PollTable], given: bool | None) -> bool | None
     return shown.pop() if len(shown) == 1 else None
 
 
-def _nearer_a_year_on(end: Ints, turn: Mask) -> Mask:
-    """Where fieldwork over the new year is filed under its first day, as the rows beside show."""
+def _gaps_to_neighbours(end: Ints, turn: Mask) -> NDArray[np.timedelta64]:
+    """How far each row ends from the rows beside it, as dated and a year on: [2, row].
+
+    That shows whether fieldwork over the new year is filed under its last day or its first.
+    """
     others = np.flatnonzero(~turn & (end[:, 1] > 0))
     if not len(others):
-        return np.zeros(len(end), dtype=bool)
+        return np.full((2, len(end)), NEARBY)
     after = np.searchsorted(others, np.arange(len(end)))
     beside = _calendar(end)[others[np.clip([after - 1, after], 0, len(others) - 1)]]
-    now, later = (
-        np.abs(beside - _calendar(end + np.array([on, 0, 0]))).min(axis=0) for on in (0, 1)
+    return np.array(
+        [np.abs(beside - _calendar(end + np.array([on, 0, 0]))).min(axis=0) for on in (0, 1)]
     )
-    nearer: Mask = (later < now) & (later < NEARBY)
-    return nearer
 
 
 def _calendar(parts: Ints) -> Days:

@@ -68,7 +68,8 @@ def read_versions(table: PollTable, context: Context) -> Store:
     population = samples.populations(table, contests.primary, context.ignore)
     table.leave_out(population == cells.SUBGROUP, "a subgroup, not the electorate")
     blocks = np.cumsum(summary | (np.diff(races.codes, prepend=-1) != 0))
-    field = dates.read(blocks, context.latest, context.any_contest, "year" in context.ignore)
+    distrust = "year" in context.ignore
+    field = dates.read(blocks, context.latest, election.last_day, context.any_contest, distrust)
     published = publication.publication_days(table, dates, field)
     publication.note_long_delays(table, ~table.left_out, published, field)
     if not context.any_contest:
