@@ -10,7 +10,7 @@ FILE = """
 name = "isles"
 date = 2027-09-13
 parties.red = { name = "Red Party", aliases = ["R", "Old Reds"] }
-parties.blue = { name = "Blå" }
+parties.blue = { name = "Blå", members = ["Navy", "Sky"] }
 
 [counting]
 rule = "proportional"
@@ -41,6 +41,7 @@ def load(tmp_path):
             "cp1252"
         ),
         "name\tseats\tred\tblue\tvalid\nNorth\t5\t12 345\t987\t13 372\nSouth\t3\t2100\t\t3000",
+        "district,seats,red,Navy,Sky,other\nNorth,5,12345,900,87,40\nSouth,3,2100,,,900\n",
         "district,seats,red,Old Reds,blue,other\nNorth,5,12000,345,987,40\nSouth,3,2100,,,900\n",
     ],
 )

@@ -170,7 +170,7 @@ def test_held_seats_join_the_house():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"rule": "STV"}, "cannot count the single transferable vote"),
+        ({"rule": "STV"}, "cannot count the single transferable vote.*shares of the vote"),
         ({"method": "single transferable vote"}, "cannot count the single transferable vote"),
         ({"rule": "instant-runoff"}, "cannot count the instant runoff"),
         ({"method": None, "seats": 9}, "add method"),

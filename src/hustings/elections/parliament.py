@@ -22,7 +22,11 @@ def list_names(
     """The names of each party or list that can have a column in a table of districts."""
     divided = {entry.within for entry in lists.values()}
     entries: dict[str, Named] = {**parties, **lists}
-    return {key: [e.name, *e.aliases] for key, e in entries.items() if key not in divided}
+    return {
+        key: [*getattr(entry, "members", ()), entry.name, *entry.aliases]
+        for key, entry in entries.items()
+        if key not in divided
+    }
 
 
 def check_parliament(counting: Counting, parties: Collection[str], races: Collection[str]) -> None:

@@ -132,7 +132,9 @@ class Counting(Table):
             if plain in names:
                 raise ValueError(
                     f"hustings cannot count {system}, and another rule would give the wrong "
-                    'seats. To forecast the vote alone, write rule = "plurality" and no other key'
+                    'seats. For a parliament\'s shares of the vote, write rule = "proportional" '
+                    'with `seats` and method = "dhondt", and publish none of its seats. For one '
+                    'office, rule = "plurality" forecasts first preferences'
                 )
         return next((usual for usual, names in OTHER_NAMES.items() if plain in names), given)
 
