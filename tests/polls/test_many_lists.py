@@ -75,7 +75,15 @@ def test_init_takes_a_list_together_or_apart_but_not_both(init):
 def test_init_finds_the_size_of_the_house(init, rows):
     election, polls = init("pollster,end,Red,Blue\nA,2022-10-01,72,48\nB,2022-10-02,66,54")
     assert election.counting.seats == 120
-    assert rows(polls, "red") == [[0.6], [0.55]]
+    assert rows(polls, "red") == [[pytest.approx(72.5 / 121)], [pytest.approx(66.5 / 121)]]
+
+
+@pytest.mark.slow
+def test_init_keeps_every_party_where_shares_stand_among_seats(init):
+    election, _ = init(
+        "pollster,end,Red,Blue,Gold\nA,2022-10-01,72,48,(2.5%)\nB,2022-10-02,66,54,3%"
+    )
+    assert (list(election.parties), election.counting.seats) == (["red", "blue", "gold"], 120)
 
 
 @pytest.mark.slow

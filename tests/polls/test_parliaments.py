@@ -28,6 +28,8 @@ HOUSE = parliament()
         (",Teal,Others", ",9,6", 0.15),
         (",Teal,Sonstige,Undecided", ",4,1,10", 0.05),
         (",Teal,Undecided", ",4,10", 0.05),
+        (",Teal,Undecided,Would not vote", ",4,4,6", 0.05),
+        (",Teal,Abstention", ",4,10", 0.05),
         (",Teal,Osäkra", ",12,18", 0.15),
         (",Teal,Other,DK", ",4,1,10", 0.05),
         (",DK,Teal", ",7,4", 0.15),
@@ -47,9 +49,37 @@ def test_fractions_in_json(read, rows):
 
 def test_polls_published_as_seats(read, rows):
     text = "pollster,end,Red,Blue,Gold,Teal\nAcme,2022-10-01,75,60,0,15\nKite,2022-10-02,50,40,4,6"
-    polls = read(text, election=HOUSE)
-    assert rows(polls, "red blue gold other") == [[0.5, 0.4, None, None], [0.5, 0.4, 0.04, 0.06]]
-    assert "row 2: the figures are seats" in polls.notes[0]
+    polls = read(text, election=parliament(method="sainte-lague", threshold=0.03))
+    assert rows(polls, "red blue gold other") == [[0.49, 0.392, 0.02, None], [0.5, 0.4, 0.04, 0.06]]
+    assert "add up to 150 are seats" in polls.notes[0]
+
+
+def test_the_shares_behind_dhondt_seats_are_not_those_of_the_seats(read, rows):
+    text = "pollster,end,Red,Blue,Gold\nAcme,2022-10-01,100,45,5"
+    [shares] = rows(read(text, election=HOUSE), "red blue gold")
+    assert shares == pytest.approx([100.5 / 151.5, 45.5 / 151.5, 5.5 / 151.5])
+
+
+@pytest.mark.parametrize("cell", ["(2.5%)", "[2.5%]", "2.5%"])
+def test_among_seats_a_party_without_any_may_have_its_share(read, rows, cell):
+    text = f"pollster,end,Red,Blue,Gold\nAcme,2022-10-01,90,60,{cell}"
+    polls = read(text, election=parliament(method="sainte-lague"))
+    assert rows(polls, "red blue gold other") == [[0.585, 0.39, 0.025, None]]
+
+
+@pytest.mark.parametrize("name", ["Independents and others", "O/I", "Others"])
+def test_a_party_that_is_all_the_rest_leaves_nothing_to_other(read, rows, name):
+    text = f"pollster,end,Red,Blue,{name}\nAcme,2022-10-01,45,35,20"
+    polls = read(text, election=parliament({"red": "Red", "blue": "Blue", "rest": name}))
+    assert rows(polls, "rest other") == [[0.2, 0]]
+
+
+@pytest.mark.parametrize(("figures", "notes"), [("30,25,15,10", 1), ("40,30,20,10", 0)])
+def test_bare_party_names_are_told_that_shares_are_of_those_listed(read, figures, notes):
+    parties = {name.lower(): name for name in ("Red", "Blue", "Gold", "Teal")}
+    bare = Election(name="test", date=dt.date(2022, 11, 8), parties=parties)
+    polls = read(f"pollster,end,Red,Blue,Gold,Teal\nAcme,2022-10-01,{figures}", election=bare)
+    assert sum("listed parties' vote alone" in note for note in polls.notes) == notes
 
 
 @pytest.mark.parametrize("joint", [{"name": "Left", "members": ["GR", "Lab"]}, {"name": "GR+Lab"}])

@@ -97,10 +97,11 @@ instead. A built-in election on its own public polls gives a note, and is not re
 - Beside tables of the national vote, one headed as seats, a region, a European election or a
   scenario is left out, unless the election has a race for that region. In an election of one race,
   so are the rows of any other place.
-- A row of whole numbers without percent signs that adds up to the size of the house is divided by
-  that, unless the house has 81 to 107 seats. No seat is no figure. Where seats are won in districts
-  alone, the row is left out. Seats after a share, as in `28.4 104/109`, are dropped, and a survey's
-  shares are preferred to its seats.
+- Whole numbers without percent signs that add up to the size of the house are seats, unless it has
+  81 to 107. Shares are in proportion to them, with half a seat more under D'Hondt. No seat is two
+  thirds of the threshold, unless the cell gives the share, as `(2.1%)`. Where seats are won in
+  districts alone, the row is left out. Seats after a share, as in `28.4 104/109`, are dropped, and
+  a survey's shares are preferred to its seats.
 - A party that is 0 in every row, of five or more, is taken as not reported.
 - Impossible ranges of dates are left out with a note if they are at most 2% of the rows.
 

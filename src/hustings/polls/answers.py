@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hustings.polls.ballot import Ballot, Standing
-from hustings.polls.cells import is_missing, parse_share, share_or_nan
+from hustings.polls.cells import is_missing, parse_share, share_or_nan, unbracketed
 from hustings.polls.poll_table import Mask, PollTable, as_column, group_codes
 from hustings.polls.share_columns import ShareColumn
 from hustings.polls.totals import repeats
@@ -78,7 +78,7 @@ def read_answers(table: PollTable, ballot: Ballot) -> Answers:
 
 
 def _shares(table: PollTable, column: ShareColumn, of_lists: bool) -> Floats:
-    cells = table.at(column.index)
+    cells = table.at(column.index).rewrite(unbracketed) if of_lists else table.at(column.index)
     shares = table.parse(cells, share_or_nan if column.guessed else parse_share, np.inf, float)
     # A candidate may poll nothing throughout, but a party's column of zeros was never filled in.
     if (shares == 0).sum() >= FEWEST_ZEROS and not (shares > 0).any() and column.label:

@@ -52,6 +52,15 @@ def parse_share(text: str) -> float:
     return number / 2 if text[0] in "<≤" else number
 
 
+def unbracketed(text: str) -> str:
+    """Among seats, the share of a party that has none is written in brackets.
+
+    >>> unbracketed("(2.1%)"), unbracketed("(+2%)")
+    ('2.1%', '(+2%)')
+    """
+    return re.sub(r"^[(\[]([0-9.,]+ ?%)[)\]]$", r"\1", text)
+
+
 def share_or_nan(text: str) -> float:
     try:
         return parse_share(text)

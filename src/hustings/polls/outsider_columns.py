@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hustings.polls.ballot import Ballot, Standing
-from hustings.polls.cells import is_missing, share_or_nan
+from hustings.polls.cells import is_missing, share_or_nan, unbracketed
 from hustings.polls.share_columns import ShareColumn, first_headed, header_words, without_affixes
-from hustings.polls.totals import house_size, repeats
+from hustings.polls.totals import MOST_UNSEATED, house_size, repeats
 from hustings.polls.vocabulary import clean, listed
 from hustings.tables import Grid
 from hustings.tables.headers import squash
@@ -42,7 +42,11 @@ def outsider_columns(
     free = [at for at in free if at not in taken and first_headed(headers, at, free) == at]
     named = _with_names(ballot, headers, free)
     free = [index for index in free if index not in {column.index for column in named}]
-    labels = {index: without_affixes(headers[index]) for index in free}
+    # The "vote" of "Would not vote" is no affix.
+    labels = {
+        at: headers[at] if ballot.unnamed(headers[at]) else without_affixes(headers[at])
+        for at in free
+    }
     # Where many headers start alike, as `v_red` and `v_blue` do, `v_other` is the rest.
     for index, label in labels.items():
         stem = re.sub("(?i)others?$", "", label)
@@ -58,7 +62,7 @@ def outsider_columns(
     if known and not ballot.of_lists:
         maybe = _beside([column.index for column in known], maybe, headers)
     rows = np.unique(np.linspace(top, len(grid) - 1, ROWS_SAMPLED).astype(np.intp))
-    figures = {index: _figures(grid, index, rows) for index in maybe}
+    figures = {index: _figures(ballot, grid, index, rows) for index in maybe}
     figures = {index: found for index, found in figures.items() if not np.isnan(found).all()}
     if not figures:
         return named
@@ -68,9 +72,10 @@ def outsider_columns(
     labels |= {last: "undecided"} if labels.get(last) == "DK" else {}
     undecided = [index for index in figures if ballot.unnamed(labels[index]) is Standing.UNDECIDED]
     answers = {index: found for index, found in figures.items() if index not in undecided}
-    given = [_figures(grid, column.index, rows) for column in known]
+    given = [_figures(ballot, grid, column.index, rows) for column in known]
     if ballot.of_lists:
         columns = dict(zip((column.index for column in known), given, strict=True)) | answers
+        _drop_shares_among_seats(grid, rows, columns)
         for at, again in repeats(columns).items():
             columns[at][again] = 0
     fitting = _fitting(given, answers, ballot.election.counting.nominal_seats * ballot.of_lists)
@@ -115,14 +120,26 @@ def _beside(known: list[int], maybe: list[int], headers: list[str]) -> list[int]
     return [index for index in maybe if first <= index <= last]
 
 
-def _figures(grid: Grid, index: int, rows: NDArray[np.intp]) -> Floats:
+def _figures(ballot: Ballot, grid: Grid, index: int, rows: NDArray[np.intp]) -> Floats:
     """A column's shares as written; all NaN unless most of its cells could be shares."""
     cells = grid.column(index, rows).rewrite(clean)
+    cells = cells.rewrite(unbracketed) if ballot.of_lists else cells
     figures: Floats = cells.map(share_or_nan, float)
     # A text that is spread across the table, or a header that is repeated, is no sign either way.
     written = cells.map(lambda text: not is_missing(text) and len(text) < 12, bool)
     could_be = (figures <= 1000).sum() > written.sum() / 2 and (figures <= 100).any()
     return figures if could_be else np.full(len(rows), np.nan)
+
+
+def _drop_shares_among_seats(
+    grid: Grid, rows: NDArray[np.intp], columns: dict[int, Floats]
+) -> None:
+    """In a row of seats, a figure with a percent sign is of a party that has none."""
+    signed = {at: grid.column(at, rows).map(lambda text: "%" in text, bool) for at in columns}
+    percent = np.nansum([columns[at] * signed[at] for at in columns], axis=0)
+    bare = np.nansum(list(columns.values()), axis=0) - percent
+    for at, figures in columns.items():
+        figures[signed[at] & (bare > 100 * MOST_IN_ALL) & (percent < 100 * MOST_UNSEATED)] = 0
 
 
 def _fitting(given: list[Floats], maybe: dict[int, Floats], seats: int) -> list[int]:

@@ -6,14 +6,18 @@ from numpy.typing import NDArray
 
 from hustings.elections import Election
 from hustings.polls.answers import MOST_IN_ALL, Floats, Index
+from hustings.polls.party_names import has_catch_all
 from hustings.polls.poll_table import Mask, PollTable
-from hustings.polls.totals import house_size
+from hustings.polls.totals import MOST_UNSEATED, house_size
 
 ROUNDED_TOTAL = 1.025
 SEATS_SLACK = 0.03
 # Beyond those that had the rest of the vote last time, unreported parties hold this much at most.
 MOST_UNREPORTED = 0.10
 SHORT_TOTAL, USUALLY_SHORT = 0.95, 0.1
+# Polls list a party with no seat when it is in reach of one: this part of the vote that it needs.
+NO_SEAT = 2 / 3
+FEWEST_LISTS, NOTABLE_REST = 4, 0.03
 PROJECTION = "a projection of seats, which does not show the vote"
 
 
@@ -21,6 +25,7 @@ def of_valid_votes(
     table: PollTable,
     election: Election,
     of_row: Index,
+    bare: Floats,
     in_percent: Mask,
     shares: Floats,
     outsiders: Floats,
@@ -29,15 +34,17 @@ def of_valid_votes(
 ) -> tuple[Floats, Floats, Floats]:
     """Each question's shares, its `other`, and the factor for its outsiders' own figures.
 
+    `bare` sums the figures without a percent sign, and `in_percent` marks the shares with one.
     `outsiders` sums the named parties that the election lacks, and `others` is the column for the
     rest. All have an entry a question, which is NaN where it has no such answer.
     """
     parties = np.nansum(shares, axis=1)
     named = np.nan_to_num(outsiders) + np.nan_to_num(others)
-    as_seats = _in_seats(table, election, of_row, parties + named, in_percent)
-    scale = np.where(as_seats, 100 / table.house, 1.0)
-    # No seat means under the threshold, not no votes.
-    shares = np.where(as_seats[:, None] & (shares == 0), np.nan, shares * scale[:, None]).round(10)
+    is_mostly_bare = np.nansum(np.where(in_percent, shares, 0), axis=1) < MOST_UNSEATED
+    as_seats = _in_seats(table, election, of_row, np.where(is_mostly_bare, bare, 0))
+    votes, per_seat = _votes_behind(election, table.house, shares, in_percent)
+    shares = np.where(as_seats[:, None], votes, shares).round(10)
+    scale = np.where(as_seats, 100 * per_seat, 1.0)
     if table.layout.own:
         return shares, outsiders, scale
     # Where an alliance and its members each have a figure, the outsiders count some votes twice.
@@ -55,21 +62,39 @@ def of_valid_votes(
         "party, give it a column.",
     )
     other = named + np.where(stated, 0, np.maximum(rest, 0))
-    # A poll whose parties make up the whole was scaled to them, and says nothing of the rest.
-    unknown = as_seats | (~stated & (unexplained | (other < 0.0005)))
+    # A poll whose parties make up the whole was scaled to them, and says nothing of the rest,
+    # unless one of them is the rest.
+    scaled = (other < 0.0005) & (not has_catch_all(election))
+    unknown = as_seats | (~stated & (unexplained | scaled))
     return shares, np.where(unknown, np.nan, other).round(10), np.where(twice, np.nan, scale)
 
 
-def _in_seats(
-    table: PollTable, election: Election, of_row: Index, totals: Floats, in_percent: Mask
-) -> Mask:
-    """The questions whose figures add up to the size of the house, and not to 100."""
+def _votes_behind(
+    election: Election, house: int, figures: Floats, in_percent: Mask
+) -> tuple[Floats, Floats]:
+    """The shares that would win these seats, given in hundreds, and each question's share a seat.
+
+    D'Hondt rounds every party down, by half a seat on average, so s seats of H among K parties
+    stand for (s + 1/2) / (H + K/2) of their vote (Schuster and others, 2003). Without that half,
+    the count would favour the large parties a second time. The other methods are unbiased.
+    """
+    counting, seats = election.counting, np.where(in_percent, np.nan, 100 * figures)
+    lost = 0.5 * ((counting.levelling_method or counting.method) == "dhondt")
+    needed = np.maximum([counting.threshold_of(key) for key in election.parties], 1 / house)
+    unseated = np.where(seats == 0, NO_SEAT * needed, np.where(in_percent, figures, np.nan))
+    seated = 1 - np.minimum(np.nansum(unseated, axis=1), MOST_UNSEATED)
+    per_seat = seated / (house + lost * (seats > 0).sum(axis=1))
+    return np.where(seats > 0, (seats + lost) * per_seat[:, None], unseated), per_seat
+
+
+def _in_seats(table: PollTable, election: Election, of_row: Index, totals: Floats) -> Mask:
+    """The questions whose bare figures add up to the size of the house, and not to 100."""
     counting, totals = election.counting, np.nan_to_num(totals, posinf=0)
     table.house = counting.nominal_seats
     if table.layout.whole_field:  # With no election file yet, the rows must show the house.
-        table.house = house_size(100 * totals[~in_percent]) or table.house
+        table.house = house_size(100 * totals[totals > 0]) or table.house
     house = table.house / 100
-    seats: Mask = ~in_percent & (np.abs(totals / house - 1) <= SEATS_SLACK)
+    seats: Mask = np.abs(totals / house - 1) <= SEATS_SLACK
     seats &= (100 * totals).round(6) % 1 == 0
     seats &= not 0.8 < house < MOST_IN_ALL
     if counting.rule == "plurality" or (
@@ -77,8 +102,33 @@ def _in_seats(
     ):
         table.leave_out(seats[of_row], PROJECTION)
     table.in_seats = seats[of_row] & ~table.left_out
-    table.note_rows(table.in_seats, f"the figures are seats, which were divided by {table.house}.")
+    if table.in_seats.any():
+        table.note(
+            f"figures that add up to {table.house} are seats, and were turned into shares. No seat "
+            "is taken as two thirds of the vote that one needs."
+        )
     return seats
+
+
+def note_shares_of_listed(
+    table: PollTable, election: Election, of_row: Index, rest: Floats
+) -> None:
+    """Warn where a file of bare party names seems to be a parliament's that lacks its rule."""
+    is_bare = (
+        len(election.parties) >= FEWEST_LISTS
+        and len(election.races) == 1
+        and election.kind in (None, "national")
+        and election.counting.rule == "plurality"
+        and not any(
+            election.candidate(at, key) for at in election.races for key in election.parties
+        )
+    )
+    rest = rest[of_row][~table.left_out]
+    if is_bare and len(rest) and np.median(rest) >= NOTABLE_REST:
+        table.note(
+            "the forecast's shares are of the listed parties' vote alone, and so above those in "
+            'these polls. For a parliament, add [counting] with rule = "proportional".'
+        )
 
 
 def scraps(

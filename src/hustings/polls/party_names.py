@@ -4,7 +4,7 @@ import re
 
 from hustings.elections import Election
 from hustings.polls.people import person, same_person
-from hustings.polls.vocabulary import meanings
+from hustings.polls.vocabulary import listed, meanings
 from hustings.tables.headers import squash, words
 
 # In so short a name every mark counts: Denmark has both an "A" and an "Å".
@@ -28,6 +28,16 @@ def joined_parts(text: str) -> list[str]:
     """The parties in a name such as "GL+PvdA" or "CDU/CSU"; none in a name of one."""
     parts = [part.strip() for part in re.split(r"(?<=[^+\s])\s?[+/]", text)]
     return parts if len(parts) > 1 and all(parts) else []
+
+
+def has_catch_all(election: Election) -> bool:
+    """Whether a party stands for all the rest, as "Independents and others" does."""
+    names = (name for party in election.parties.values() for name in (party.name, *party.aliases))
+    return any(
+        squash(name) in listed("unnamed", "others")
+        or (INDEPENDENTS.fullmatch(name) and "o" in name.casefold())
+        for name in names
+    )
 
 
 class PartyNames:

@@ -201,11 +201,17 @@ def read_questions(
     other = tally.total(outside)
     if ballot.of_lists:
         rest = (tally.total(tally.are(kind)) for kind in (Standing.OTHERS, Standing.UNDECIDED))
-        in_percent = tally.count(tally.answers.in_percent) > 0
+        signed = tally.answers.in_percent
+        bare = tally.total((named | tally.are(Standing.OTHERS)) & ~signed)
+        in_percent = tally.by_party(credited & signed) > 0
         shares, other, scale = parliaments.of_valid_votes(
-            table, ballot.election, of_row, in_percent, shares, other, *rest
+            table, ballot.election, of_row, bare, in_percent, shares, other, *rest
         )
-        tally.shares = tally.shares * scale[question]
+        tally.shares = tally.shares * np.where(
+            signed & table.in_seats[tally.answers.row], 1, scale[question]
+        )
+    elif not ballot.whole_field:
+        parliaments.note_shares_of_listed(table, ballot.election, of_row, 1 - np.nansum(shares, 1))
     _check(table, ballot, tally, shares, other, credited, (nominees > 1).any(axis=1))
     # A fault in a question that is kept only for what it shows of the field stops nothing.
     lapses = tally.nominations(tally.overtaken, np.fmin)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 # In points. A smaller share counted twice cannot be told from rounding.
 SMALLEST, ROUNDING = 5, 3
 LEAST_TOTAL = 90
+# The part of the vote that a poll in seats can give to parties that have none.
+MOST_UNSEATED = 0.3
 
 
 def repeats(columns: Mapping[int, NDArray[np.float64]]) -> dict[int, NDArray[np.bool_]]:
