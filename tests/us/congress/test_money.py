@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hustings
 from hustings.datasets import path
 from hustings.elections import load_election
 from hustings.elections.caveats import contradictions
+from hustings.polls import Polls
 from hustings.us.congress import money as fundraising
 from hustings.us.congress.contests import Runner
 
@@ -98,3 +100,13 @@ def test_a_misspelt_trait_is_pointed_out():
     mine = {"extends": "us-senate-2026", "predictors": {"rating": {"weight": 0.01}}, "races": races}
     (note,) = contradictions(load_election(mine))
     assert note.startswith("races.NC.traits.ratng makes no difference")
+
+
+def test_parameters_without_a_weight_make_little_of_the_money():
+    plain = {"extends": "us-senate-2026", "unset": ["predictors"]}
+    ranges = []
+    for election in (plain, "us-senate-2026"):
+        made = hustings.forecast(election, Polls.none(election), parameters="starting", draws=100)
+        texas = made.races.query("race == 'TX' and party == 'dem'")
+        ranges.append(texas[["q10", "q90"]].to_numpy())
+    assert ranges[1] == pytest.approx(ranges[0], abs=0.002)

@@ -41,6 +41,8 @@ TOKEN_DOLLARS = 100_000
 # About two sds. Beyond that are celebrities, and the rivals of the notorious, who raise nationally.
 FARTHEST = 2.0
 PHASE_IN_DAYS = 28
+# The doubt about the fitted weight, which is 0 under parameters that lack one. A judgement.
+WEIGHT_SD = 0.003
 CREDIT = "Fundraising: Federal Election Commission"
 
 
@@ -69,7 +71,7 @@ def with_money(election: dict[str, Any], contests: Mapping[str, Contest]) -> dic
     tables = election | {"races": races}
     # The first year has no earlier one to give a weight, and the second's figures came too late.
     if year > min(SUMMARIES) and SUMMARIES[year].day < election["date"]:
-        tables["predictors"] = {"money": {"phase_in": PHASE_IN_DAYS}}
+        tables["predictors"] = {"money": {"sd": WEIGHT_SD, "phase_in": PHASE_IN_DAYS}}
     return tables | {"credits": [*election["credits"], CREDIT]}
 
 
