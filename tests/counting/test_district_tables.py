@@ -1,7 +1,9 @@
 import io
+import tomllib
 
 import pytest
 
+import hustings
 from hustings import InputError
 from hustings.counting import count_districts
 from hustings.elections import Election, election_toml, load_election, loading
@@ -109,3 +111,29 @@ def test_actual_votes_are_matched_to_districts_and_must_be_complete(load):
         count_districts(election, io.StringIO(header + "South,100,900\n"))
     with pytest.raises(InputError, match="Did you mean 'South'"):
         count_districts(election, io.StringIO(header + "Souht,100,900\n"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lean", [None, {"red": 0.45, "blue": 0.45, "isles": 0.08}])
+def test_a_regional_party_keeps_the_share_that_the_polls_give_it(lean):
+    districts = {
+        "South": {"seats": 30, "votes": {"red": 1500, "blue": 1440, "other": 60}},
+        "North": {"seats": 10, "votes": {"red": 450, "blue": 450, "isles": 80, "other": 20}},
+    }
+    election = {
+        "name": "isles",
+        "date": "2025-03-01",
+        "partition": True,
+        "parties": {"red": "Red", "blue": "Blue", "isles": "Isles"},
+        "races": {
+            "South": {"weight": 3},
+            "North": {"weight": 1} | ({"lean": lean} if lean else {}),
+        },
+        "counting": {"rule": "proportional", "method": "dhondt", "districts": districts},
+    }
+    polls = "pollster,end,n,Red,Blue,Isles,Other\nAcme,2025-02-25,2000,49,47,2,2"
+    races = hustings.forecast(election, io.StringIO(polls), as_of="2025-02-28").races
+    isles = races[races["party"] == "isles"].set_index("race")["share"]
+    assert isles.to_dict() == pytest.approx({"North": 0.08, "US": 0.02}, rel=0.1)
+    loaded = load_election(election)
+    assert load_election(tomllib.loads(election_toml(loaded))) == loaded

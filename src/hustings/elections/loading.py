@@ -13,6 +13,7 @@ from hustings.elections.election import Election
 from hustings.elections.extending import extend
 from hustings.elections.faults import describe
 from hustings.elections.parliament import list_names
+from hustings.elections.regions import with_regions
 from hustings.elections.schema import FORMAT, Party
 from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
@@ -53,7 +54,7 @@ def load_election(election: ElectionSource) -> Election:
             base = _with_districts(_read(builtin_file(document.pop("extends"))), BUILTIN_FOLDER)
             name = base["name"] if isinstance(election, Mapping) else file.stem
             document = extend(base, {"name": name, **document})
-        loaded = Election.model_validate(_with_districts(document, file.parent))
+        loaded = with_regions(Election.model_validate(_with_districts(document, file.parent)))
         _check_known_in_time(loaded.model_dump(), loaded.last_day)
         return loaded
     except ValidationError as error:
