@@ -83,3 +83,16 @@ def test_a_strong_third_contender_has_a_chance_and_a_weak_one_changes_nothing():
     # The one who is last gains little from doubt about the one who is second.
     assert chances({"a": 44, "b": 22, "c": 28})["b"] < 0.01
     assert chances({"a": 55, "b": 40, "c": 1})["a"] > 0.93
+
+
+@pytest.mark.parametrize(
+    ("count", "other", "low", "high"),
+    [(6, 3, 0.005, 0.03), (6, 9, 0.05, 0.07), (2, 3, 0.05, 0.07)],
+    ids=["no room in other", "room", "too few to tell"],
+)
+def test_a_party_that_polls_stop_listing_must_fit_in_their_other(count, other, low, high):
+    election = field(3, counting={"rule": "proportional", "seats": 100, "method": "dhondt"})
+    earlier = table_of([{"a": 50, "b": 41, "c": 6, "other": 3}] * 6, days_left=30)
+    later = table_of([{"a": 56 - other, "b": 44, "other": other}] * count)
+    forecast = forecast_of(election, pd.concat([earlier, later], ignore_index=True))
+    assert low < column(forecast, "share")["c"] < high

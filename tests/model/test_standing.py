@@ -13,6 +13,7 @@ from hustings.carrying import carrying
 from hustings.forecasts import caveats
 from hustings.model import solve
 from hustings.model.nation import national_expectation
+from hustings.model.vintage import kind_of
 
 
 def standing(days, **national):
@@ -98,3 +99,10 @@ def test_race_polls_without_the_generic_ballot_are_noted(races, noted):
     forecast = forecast_of(election, table_of([{"a": 50, "b": 45}] * 2).assign(race=races))
     notes = caveats.of_polls(forecast.posterior.priors, forecast.polls)
     assert any("generic ballot" in note for note in notes) == noted
+
+
+@pytest.mark.parametrize(("count", "kind"), [(3, "local"), (4, "national")])
+def test_many_parties_with_no_candidates_or_races_get_national_scales(count, kind):
+    parties = {key: key.upper() for key in "abcd"[:count]}
+    assert kind_of(field(0, parties=parties)) == kind
+    assert kind_of(field(count)) == "local"

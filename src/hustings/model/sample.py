@@ -1,7 +1,7 @@
 """The polls of one day's forecast, before any parameter touches them."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from hustings.elections import OTHER, Election
 from hustings.engine.arrays import Bools, Floats, Ints, ranked
 from hustings.model.ballots import Ballots, ballots_of
 from hustings.model.poll_arrays import MODES, PollArrays, arrays_of
+from hustings.model.unlisted import net_of_unpolled, with_dropped
 
 # A poll's weight in a party's recent share falls by e over this many days.
 RECENT_DAYS = 14.0
@@ -126,7 +127,7 @@ def sample_of(election: Election, polls: PollArrays | pd.DataFrame, as_of: dt.da
     vote_day = election.date if as_of <= election.date else election.last_day
     race, published, runoffs = polls.race.copy(), polls.shares.copy(), []
     if election.counting.has_other:
-        published[:, -1] = _net_of_unpolled(election, published)
+        published[:, -1] = net_of_unpolled(election, published)
     if polls.is_runoff.any():
         listed = np.isfinite(published[polls.is_runoff])
         pairs, which = np.unique(listed, axis=0, return_inverse=True)
@@ -137,7 +138,7 @@ def sample_of(election: Election, polls: PollArrays | pd.DataFrame, as_of: dt.da
     names = np.empty(len(firms), object)
     names[pollster] = polls.name
     oldest, newest = (np.datetime64(vote_day) - np.array([polls.start, polls.end])).astype(np.int64)
-    return Sample(
+    sample = Sample(
         ballots=ballots,
         vote_day=vote_day,
         race=race,
@@ -152,6 +153,10 @@ def sample_of(election: Election, polls: PollArrays | pd.DataFrame, as_of: dt.da
         n=polls.n,
         fresh=fresh_shares(pollster * len(ballots.codes) + race, newest, oldest),
     )
+    if not election.counting.has_other:
+        return sample
+    recent = np.where(ballots.running, sample.recent, np.nan)
+    return replace(sample, published=with_dropped(published, sample.days_left, race, recent))
 
 
 def _activity(series: Ints, days_left: Floats, newest: Floats | float) -> Floats:
@@ -161,13 +166,6 @@ def _activity(series: Ints, days_left: Floats, newest: Floats | float) -> Floats
     credit = np.zeros(len(cells))
     np.maximum.at(credit, cell, np.exp((newest - days_left) / ACTIVE_DAYS))
     return np.maximum(np.bincount(cells // span, credit), LEAST_ACTIVITY)
-
-
-def _net_of_unpolled(election: Election, published: Floats) -> Floats:
-    """`other`, less last time's share of the parties that no poll lists, which it must hide."""
-    last = np.array([party.last or 0.0 for party in election.parties.values()])
-    hidden = last @ np.isnan(published[:, :-1]).all(axis=0)
-    return np.asarray(np.maximum(published[:, -1] - hidden, published[:, -1] / 4))
 
 
 def fresh_shares(series: Ints, first_day: Ints, last_day: Ints) -> Floats:

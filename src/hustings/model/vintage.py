@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from hustings.carrying import carried
 from hustings.elections import Election
-from hustings.elections.schema import Kind
+from hustings.elections.schema import ONLY_RACE, Kind
 from hustings.encoding import decode
 from hustings.errors import InputError, did_you_mean
 from hustings.model.parameters import FORMAT, Parameters, fault_in
@@ -65,6 +65,10 @@ def kind_of(election: Election) -> Kind | None:
         return election.kind
     if counting.is_parliament or counting.rule == "two-round":
         return "national"
+    # So many parties, with no candidates and no races, are a country's and not a town's.
+    is_bare = not any(party.candidate for party in election.parties.values())
+    if is_bare and list(election.races) == [ONLY_RACE] and len(election.parties) > 3:
+        return "local" if election.races[ONLY_RACE].candidates else "national"
     return "referendum" if counting.needs else "local"
 
 
