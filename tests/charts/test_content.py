@@ -1,14 +1,24 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from invented import invented, own_election
 from scipy.spatial.distance import pdist
 
+import hustings
 from hustings.charts import style
-from hustings.charts.content import distributions, history, layouts, seats, trends, verdict
+from hustings.charts.content import (
+    averages,
+    distributions,
+    history,
+    layouts,
+    seats,
+    trends,
+    verdict,
+)
 from hustings.charts.content.newsroom import Colours, Style
 from hustings.charts.content.palette import DARK, Palette, contrast
 from hustings.charts.content.shapes import FULL
@@ -166,3 +176,55 @@ def test_twelve_candidates_are_told_apart_and_pale_party_colours_stay_legible():
     for shades in (*crowd.shades, *own.shades):
         pairs = (shades.text, "#ffffff"), (shades.on_full, shades.full), (shades.likely, DARK)
         assert min(contrast(*pair) for pair in pairs) >= 4.5
+
+
+@pytest.mark.slow
+def test_a_party_that_a_poll_puts_among_the_others_is_not_averaged_twice():
+    shares = {"red": 40, "blue": 35, "green": 15, "teal": 8}
+    election = Election.model_validate(
+        {
+            "name": "land",
+            "date": "2030-11-05",
+            "parties": {key: {"name": key, "last": share / 100} for key, share in shares.items()},
+            "counting": {"rule": "proportional", "seats": 100, "method": "dhondt"},
+        }
+    )
+    rows = [
+        {"pollster": firm, "end": f"2030-10-{day}", "n": 2000} | shares | own
+        for day in (10, 20)
+        for firm, own in (("Acme", {"other": 2}), ("Gazette", {"teal": None, "other": 10}))
+    ]
+    forecast = hustings.forecast(election, pd.DataFrame(rows), as_of="2030-10-25")
+    found = trends.polling_averages(Subject.of(forecast, Style()))["national"]
+    assert 100 * found == pytest.approx([*shares.values(), 2], abs=0.3)
+
+
+@pytest.mark.slow
+def test_with_polls_alone_the_history_starts_at_the_first_poll():
+    subject = shown("three-way")
+    first = subject.forecast.polls.table["end"].min().toordinal()
+    assert 0 <= history.win_history(subject).across.start - first < 7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("names", [["Trump", "Harris"], ["Republicans", "Democrats"]])
+def test_an_average_draws_every_poll_and_its_republicans_are_never_blue(names):
+    rows = [
+        {"pollster": "Acme", "start": f"2024-10-{day}", "end": f"2024-10-{day + 4}", "n": 800}
+        | dict(zip(names, (46, 48), strict=True))
+        for day in (10, 16, 22)
+    ]
+    average = hustings.average(pd.DataFrame(rows), names)
+    voice = averages.voice_of(average, Style())
+    chart = averages.average_trend(average, voice)
+    dots = [series.days for series in chart.series if series.style == "dots"]
+    assert [sum(map(chart.across.holds, days)) for days in dots] == [3, 3]
+    blue = voice.palette.shades[averages.sides(average, voice)[names[1]].hue].full
+    assert (blue, voice.say.language) == (style.FIRST.lower(), "en-US")
+
+
+def test_a_light_colours_ratings_are_told_apart():
+    palette = Palette(own_election({"a": {}}), Colours(parties={"blue": "#5aa9ff"}))
+    shades = palette.shades[palette.hue("blue")]
+    assert contrast(shades.full, shades.likely) > 1.3
+    assert contrast(shades.likely, shades.leans) > 1.2

@@ -28,4 +28,4 @@ def test_a_figure_is_news_only_on_the_day_that_it_became_known(days, count):
 def test_a_predictor_is_news_while_it_is_phased_in(day, is_news):
     until = dt.date(2026, 8, day)
     found = newly_known(load_election("us-senate-2026"), until - dt.timedelta(1), until, PLAIN)
-    assert any(each.startswith("the money in ") for each in found) == is_news
+    assert any(each.startswith("campaign fundraising in ") for each in found) == is_news

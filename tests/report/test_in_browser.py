@@ -2,16 +2,17 @@ import zipfile
 
 import pytest
 from browsing import press, settle, texts, tile
-from invented import MAKERS, MARKUP, invented
+from invented import MAKERS, MARKUP, crowded, invented
 
 from hustings.forecasts import exports
 from hustings.report import page
 
-# Words and numbers in tables that run over two lines, and anything that sticks out of the window.
+# Words and numbers in tables or labels that run over two lines, and whatever is too wide.
 MISFITS = """() => {
     for (const folded of document.querySelectorAll("details")) folded.open = true;
     const faults = [], range = document.createRange();
-    for (const table of [...document.querySelectorAll("table")].filter((t) => t.offsetParent)) {
+    const tables = document.querySelectorAll("table, .scoreboard, .end");
+    for (const table of [...tables].filter((each) => each.offsetParent)) {
         const walker = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
         for (let node; (node = walker.nextNode()); ) {
             for (const word of node.data.matchAll(/[\\p{L}\\d](?:[\\p{L}\\d.,%]|\\u2013\\d)*/gu)) {
@@ -66,6 +67,29 @@ def test_on_a_small_phone_a_name_has_its_own_line_above_its_figures(visit):
     name = visit("three-way", width=320).locator("#result tbody th").first.bounding_box()
     assert name["width"] > 250
     assert name["height"] < 30
+
+
+@pytest.mark.slow
+def test_long_names_stay_whole_and_level_at_the_top_and_beside_their_lines(visit):
+    names = {"blue": "María O’Connell-Vásquez", "gold": "Tim Featherstonehaugh", "green": "Li Wu"}
+    parties = {key: {"candidate": name} for key, name in names.items()}
+    tab = visit(None, html=page(crowded({"blue": 33, "gold": 31, "green": 28}, parties=parties)))
+    for width in (1280, 390, 320):
+        tab.set_viewport_size({"width": width, "height": 800})
+        assert tab.evaluate(MISFITS) == []
+        assert tab.evaluate("all('.end').every((end) => end.scrollHeight <= end.clientHeight + 2)")
+        first, second, _ = (each.bounding_box()["y"] for each in tab.locator(".figure").all())
+        assert first == second
+    axis, row = (tab.locator(f"#result {part}").last for part in (".axis", "tbody tr"))
+    assert axis.bounding_box()["y"] > row.bounding_box()["y"]
+
+
+@pytest.mark.slow
+def test_without_scripts_every_link_to_a_section_leads_somewhere(visit):
+    tab = visit("parliament", scripts=False)
+    links = [link.get_attribute("href") for link in tab.locator("nav a:visible").all()]
+    assert len(links) > 5
+    assert [link for link in links if not tab.is_visible(link)] == []
 
 
 def test_a_newsrooms_dark_style_is_applied_and_legible(visit, axe):
@@ -131,6 +155,7 @@ def test_the_keyboard_works_the_map_and_the_charts(visit):
             {
                 "PA-7": "PA-07",
                 "nebraska's 2nd district": "NE-02",
+                "Maine’s second congressional district": "ME-02",
                 "Don Young": "AK-01",
                 "O’Halleran": "AZ-01",
             },

@@ -15,6 +15,7 @@ from hustings.charts.content import verdict
 from hustings.charts.content.newsroom import Style
 from hustings.charts.content.subject import Subject
 from hustings.forecasts import exports
+from hustings.forecasts.night import night
 from hustings.language import AMERICAN, catalogue
 from hustings.polls import PollFile
 from hustings.report import assembly, page, sources
@@ -358,7 +359,8 @@ def test_the_poll_that_mattered_most_says_which_round_it_was_of():
     polls = change.new_polls()
     asked = forecast.polls.table.set_index("id")["round"]
     assert polls["round"].tolist() == asked[polls["id"]].tolist() == [2, 1]
-    assert "by Acme on a runoff, ending on 24 October 2030. It found" in " ".join(change.sentences)
+    said = "by Acme on a runoff between Rivera and Okafor, ending on 24 October 2030. It found"
+    assert said in " ".join(change.sentences)
 
 
 @pytest.mark.slow
@@ -438,3 +440,22 @@ def test_a_spare_dot_goes_to_the_likeliest_of_the_outsiders():
     published = replace(forecast.without_draws().published, outcome=outcome)
     dots = verdict.win_chances(Subject.of(replace(forecast, published=published), Style()))
     assert [(piece.name, piece.size) for piece in dots.pieces][2:] == [("Lindqvist <1%", 1)]
+
+
+@pytest.mark.slow
+def test_a_night_with_a_what_if_says_so_and_gives_a_shared_warning_once():
+    council, board = invented("night").forecasts
+    html = page(night([council.given("a=gold"), board]))
+    assert "This is a what-if, not the forecast. council: Suppose that a goes to Gold" in text(html)
+    assert text(html, "title").endswith("a what-if")
+    assert text(html).count("No polls were used") == 1
+    assert "what-if" not in text(page(invented("night")))
+
+
+@pytest.mark.slow
+def test_grey_dots_are_explained_only_where_there_are_some(html_of):
+    assert "grey is no outright win" in text(html_of("third contender"), ".hundred")
+    shown = Subject.of(invented("college").given({"CA": "rep", "NY": "rep"}), Style())
+    dots = verdict.win_chances(shown)
+    assert [piece.name for piece in dots.pieces] == ["Clinton <1%", "Trump >99%"]
+    assert "gray" not in dots.about

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from browsing import link, numbers, press, settle, texts, tile
-from invented import invented
+from invented import AS_OF, invented, own_election, ward, without_polls
+from invented import parliament as make_parliament
 from scipy import stats
 
 from hustings.charts.content import parliament, verdict
@@ -342,3 +343,53 @@ def test_a_parliaments_menus_are_labelled_and_clearing_them_restores_the_page(vi
     press(tab, "#clear")
     assert tab.evaluate(SHOWN) == before
     assert texts(tab, "#suppose :checked") == ["As forecast"] * 2
+
+
+@pytest.mark.slow
+def test_a_party_that_the_picks_lift_joins_the_scoreboard(visit):
+    forecast = make_parliament(
+        (40, 28, 12, 6, 4.6), rule="proportional", seats=120, method="dhondt", threshold=0.05
+    )
+    tab = visit(None, html=page(forecast))
+    assert texts(tab, ".who") == ["Red", "Blue", "Green", "Gold"]
+    tab.goto(tab.url + "#given=gold:misses,teal:clears")
+    tab.wait_for_selector(".scenario[aria-busy=false]")
+    assert texts(tab, ".who") == ["Red", "Blue", "Green", "Teal"]
+    assert tab.get_attribute(".side:last-child", "data-hue") == str(
+        subject(forecast).side("teal").hue
+    )
+    assert "Teal" in tab.inner_text("#status")
+    press(tab, "#clear")
+    assert texts(tab, ".who")[-1] == "Gold"
+
+
+@pytest.mark.slow
+def test_an_independent_whom_the_picks_defeat_does_not_hold_the_balance(visit):
+    names = {"east": "Ivy Stone", "west": "Max Reed"}
+    races = {code: ward(0.5) for code in ("north", "south", "hill")} | {
+        code: ward(0.5, candidates={"blue": {"name": name, "caucus": "none"}})
+        for code, name in names.items()
+    }
+    forecast = without_polls(own_election(races, first=None), AS_OF)
+    tab = visit(None, "#given=east:gold", html=page(forecast))
+    for said in (
+        tab.inner_text(".standfirst"),
+        verdict.verdict(subject(forecast.given("east=gold"))).standfirst,
+    ):
+        assert said.endswith("a majority, and Max Reed of west would hold the balance.")
+
+
+@pytest.mark.slow
+def test_a_link_whose_marks_were_escaped_on_the_way_still_opens_its_picks(visit):
+    tab = visit("council", "#given=east%3Ablue%2Cnorth%3Agold")
+    assert len(texts(tab, "#picks li")) == 2
+    assert not tab.is_visible("#unread")
+
+
+@pytest.mark.slow
+def test_a_range_of_leads_on_one_side_starts_from_the_smaller(visit):
+    tab, say = visit("council"), subject(invented("council")).say
+    cases = {(0.02, 0.05): "A +2.0 to A +5.0", (-0.05, -0.02): "B +2.0 to B +5.0"}
+    for ends, said in (cases | {(-0.02, 0.05): "A +5.0 to B +2.0"}).items():
+        assert tab.evaluate("ends => leads(...ends, 'A', 'B')", list(ends)) == said
+        assert say.leads(*ends, "A", "B") == said

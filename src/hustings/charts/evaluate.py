@@ -105,7 +105,7 @@ def coverage(backtest: Backtest) -> alt.FacetChart:
     table = backtest.coverage
     if table.empty:
         raise InputError("Only a backtest of the model has simulated coverage. Run `backtest`.")
-    days = spread_out(table["days"], MOST_HORIZONS)
+    days = _spread_out(table["days"], MOST_HORIZONS)
     table = table[table["days"].isin(days)]
     many = table.groupby(["office", "days"])["election"].transform("nunique") > 2
     pooled = table["election"] == "all"
@@ -162,7 +162,7 @@ def score_by_horizon(backtest: Backtest, *, score: str = "brier") -> alt.FacetCh
     if table.empty:
         raise InputError(f"None of these forecasts has the score {score!r}. Choose another.")
     lines = table.groupby(["forecaster", "election"]).ngroups
-    table = table[table["days"].isin(spread_out(table["days"], MOST_ROWS // lines))]
+    table = table[table["days"].isin(_spread_out(table["days"], MOST_ROWS // lines))]
     table = table.assign(points=table.groupby(["forecaster", "election"])["days"].transform("size"))
     names = [name for name in _forecasters(backtest) if name in set(table["forecaster"])]
     base = alt.Chart().encode(
@@ -248,7 +248,7 @@ def _scatter(table: pd.DataFrame, grouping: str, widest: float) -> alt.LayerChar
     return chart.properties(width=WIDTH, height=alt.Step(17), title=title)
 
 
-def spread_out(days: "pd.Series[int]", most: int) -> list[int]:
+def _spread_out(days: "pd.Series[int]", most: int) -> list[int]:
     """Up to `most` of the horizons, evenly spaced, with the nearest and the furthest."""
     every = np.unique(days)
     places = np.linspace(0, len(every) - 1, min(max(most, 2), len(every))).round().astype(int)

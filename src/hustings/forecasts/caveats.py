@@ -11,7 +11,7 @@ from hustings import wording
 from hustings.elections import Election
 from hustings.elections.caveats import contradictions
 from hustings.forecasts.rounds import UNPOLLED_SD, uncounted
-from hustings.forecasts.sentences import contender, listed
+from hustings.forecasts.sentences import PLAIN, contender, listed
 from hustings.forecasts.trends import outlier_table
 from hustings.model import Parameters, default_parameters
 from hustings.model.ignored import ignored_keys
@@ -37,7 +37,7 @@ LEAST_NOTED_EFFECT = 0.004
 def staleness(newest: dt.date | None, as_of: dt.date, election_day: dt.date) -> list[str]:
     """Polls are stale after ten days, or a tenth of the time left if that is longer."""
     if newest is None:
-        return ["No polls were used: this is the fundamentals alone."]
+        return [PLAIN("warning.no_polls")]
     age = (as_of - newest).days
     if age <= max(STALE_DAYS, (election_day - as_of).days / 10):
         return []

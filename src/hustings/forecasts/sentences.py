@@ -77,9 +77,7 @@ def listed(items: Sequence[str], *, most: int = 10, last: str = " and ") -> str:
     >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=3)
     ('a, b and c', 'a, b and 2 more')
     """
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return PLAIN.listed(items, most=most, last=last.strip())
 
 
 def odds(probability: float) -> str:
@@ -124,4 +122,5 @@ def name_poll(election: Election, poll: Mapping[Hashable, Any], say: Words = PLA
     key = {NATION: "national_poll", ONLY_RACE: "only_poll"}.get(race, "poll")
     key = f"round{poll['round']}_poll" if "round" in poll else key
     where, day = election.race_name(race), say.day(poll["end"])
-    return say(f"story.{key}", pollster=poll["pollster"], race=where, day=day)
+    pair = {side: contender(election, poll[side]) for side in ("party", "rival")}
+    return say(f"story.{key}", pollster=poll["pollster"], race=where, day=day, **pair)

@@ -69,8 +69,9 @@ class Words:
         return low if low == high else self("format.span", low=low, high=high)
 
     def leads(self, low: float, high: float, party: str, rival: str) -> str:
-        """A range of `party`'s margin, from its best end."""
-        return self.span(self.lead(high, party, rival), self.lead(low, party, rival))
+        """A range of `party`'s margin, from its best end, unless it leads throughout."""
+        ends = (low, high) if low > 0 else (high, low)
+        return self.span(*(self.lead(end, party, rival) for end in ends))
 
     def day(self, date: dt.date, form: str = "day") -> str:
         """`form` is `day`, `short_day`, `short_day_year` or `month`."""

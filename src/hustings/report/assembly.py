@@ -34,13 +34,14 @@ def page(
       With `control = false`, expected seats replace the chance of winning.
     - A parliament has a hemicycle, in which a `bloc` of "left" or "right" sits on that side, with
       thresholds, coalitions and districts. Readers can suppose who has the most votes, and
-      how the five parties most in doubt fare at the threshold. The page carries counted draws for
-      every combination of those, worth about 1,000 independent ones or more.
+      how the three or four parties most in doubt fare at the threshold. The page carries counted
+      draws for every combination of those, worth about 1,000 independent ones or more.
 
     A race between two shows the plain average of its polls, in which a poll's weight falls by e in
     14 days. The history covers 120 days, counted from the newest poll if that is over four weeks
     old. It is daily, but weekly with stale polls, more than two main parties or over 100 races, and
-    fortnightly with over 500 races or districts. An election's note that quotes a key in backticks
+    fortnightly with over 500 races or districts. Its earlier days have fewer draws, and so can
+    differ a little from what was published then. An election's note that quotes a key in backticks
     is left off.
 
     Where there are other outcomes, the headline is "too close to call" only if the favourite has

@@ -36,7 +36,7 @@ def contents(average: Average, style: Style) -> tuple[Voice, Context]:
         lead=say.lead(margin, *average.pair),
         range=say.leads(low, high, *average.pair),
     )
-    is_stale = caveats.staleness(newest, day, day)
+    stale = caveats.staleness(newest, day, day)
     latest = table[::-1].head(NEWEST).assign(race=None).to_dict("records")
     pollsters = list(table["pollster"].value_counts().index)
     has_pollsters = len(average.house_effects) > 1
@@ -48,7 +48,9 @@ def contents(average: Average, style: Style) -> tuple[Voice, Context]:
         "standfirst": standfirst,
         "as_of": day,
         "newest": newest,
-        "warnings": [say("warning.stale", count=(day - newest).days)] if is_stale else [],
+        "warnings": [
+            say("warning.stale", count=(day - newest).days, day=say.day(day)) for _ in stale
+        ],
         "sides": [
             (named[name], say.percent(share, 1))
             for name, share in average.latest[["candidate", "share"]].to_numpy()[:MOST_SIDES]

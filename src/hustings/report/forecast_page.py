@@ -72,7 +72,6 @@ def _today(subject: Subject) -> Context:
         "hundred": win_chances(subject) if has_dots else None,
         "warnings": notes.warnings(subject),
         "notes": notes.worth_knowing(subject),
-        "has_fundamentals": notes.has_fundamentals(subject.election),
         "tilts": polls.forecast_tilts(plain, polls.SHOWN_POLLSTERS) if has_pollsters else None,
         "credits": sources.credits(subject, forecast.polls),
         **sources.account(subject, forecast.polls, forecast.polls_used),

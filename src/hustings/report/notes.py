@@ -3,7 +3,6 @@
 import numpy as np
 
 from hustings.charts.content.subject import Subject
-from hustings.elections import Election
 from hustings.forecasts import caveats
 from hustings.forecasts.what_if.scenario import UNTESTED
 from hustings.model.vintage import kind_of, vintage_names
@@ -16,11 +15,11 @@ def warnings(subject: Subject) -> list[str]:
     if forecast.scenario and forecast.scenario.chance < UNTESTED:
         found.append(say("live.untested"))
     if newest is None:
-        found.append(
-            say("warning.no_polls" if has_fundamentals(subject.election) else "warning.nothing")
-        )
+        found.append(say("warning.no_polls" if subject.has_fundamentals else "warning.nothing"))
     elif caveats.staleness(newest, forecast.as_of, forecast.posterior.sample.vote_day):
-        found.append(say("warning.stale", count=(forecast.as_of - newest).days))
+        found.append(
+            say("warning.stale", count=(forecast.as_of - newest).days, day=say.day(forecast.as_of))
+        )
     if known and known > forecast.as_of:
         found.append(say("warning.hindsight", day=say.day(known)))
     if forecast.view == "polls":
@@ -50,14 +49,3 @@ def worth_knowing(subject: Subject) -> list[str]:
         found.append(scales if kind == family else say("note.scales_borrowed", scales=scales))
     # A note that quotes a key of the file is for whoever edits it.
     return [*found, *(note for note in election.notes if "`" not in note)]
-
-
-def has_fundamentals(election: Election) -> bool:
-    """Whether the election file gives the forecast anything but polls to go on."""
-    national = election.national
-    return bool(
-        national.prior
-        or national.president_party
-        or any(party.last for party in election.parties.values())
-        or any(race.lean or race.prior or race.incumbent for race in election.races.values())
-    )

@@ -107,6 +107,7 @@ def _step(subject: Subject, code: str) -> str:
     if not subject.is_duel(code):
         return ""
     race, average = standings(subject)[code], trends.polling_averages(subject)[code]
+    count = len(trends.poll_dots(subject)[code].rows)
     party, rival = (average[subject.election.sides.index(side)] for side in race.contrast[1:])
     lead = subject.say.lead(party - rival, *(side.text for side in race.sides))
-    return subject.say("detail.step", average=lead, lead=race.lead)
+    return subject.say("detail.step", count=count, average=lead, lead=race.lead)

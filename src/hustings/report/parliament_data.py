@@ -16,8 +16,10 @@ from hustings.report.rendering import Context
 from hustings.report.script_data import packed
 
 # A rare combination takes about a tenth of a second to draw, and its draws take room.
-MOST_THRESHOLDS, MOST_LEADERS, MOST_COMBINATIONS = 5, 4, 64
+MOST_LEADERS, MOST_COMBINATIONS = 4, 48
 ADDED_DRAWS, FEWEST_EACH, MOST_EACH = 40_000, 1000, 4000
+# Counting every district of a draw takes far longer than drawing it.
+ADDED_WITH_DISTRICTS = 6000
 MOST_OWN_DRAWS = 20_000
 # Readers wonder whether a party of this size could come first, however unlikely that is.
 LARGE_SHARE = 0.15
@@ -31,7 +33,8 @@ def contents(subject: Subject) -> Context:
         read_given(election, [f"{each['code']}={way['key']}" for way in each["candidates"]], None)
         for each in questions
     ]
-    worth = int(np.clip(ADDED_DRAWS / np.prod([*map(len, choices)]), FEWEST_EACH, MOST_EACH))
+    added = ADDED_WITH_DISTRICTS if election.counting.districts else ADDED_DRAWS
+    worth = int(np.clip(added / np.prod([*map(len, choices)]), FEWEST_EACH, MOST_EACH))
     draws = forecast.joint
     if len(draws) > MOST_OWN_DRAWS:
         draws = forecast.refitted(draw_count=MOST_OWN_DRAWS).joint
@@ -54,7 +57,6 @@ def contents(subject: Subject) -> Context:
             }
             for party in order
         ],
-        "shown": [*map(order.index, verdict.shown(subject))],
         "rows": [*map(order.index, parliament.seat_holders(subject))],
         "coalitions": [[*map(order.index, election.coalitions[name])] for name in coalitions],
         "unit": subject.unit,
@@ -74,9 +76,21 @@ def _questions(subject: Subject) -> list[Context]:
     They have the form of races, with the codes and keys that `--given` takes.
     """
     election, say, race = subject.election, subject.say, main_race(subject.election)
+    wins, shares = (
+        dict(zip(election.sides, subject.figures[key][subject.codes.index(race)], strict=True))
+        for key in ("win", "share")
+    )
+    ranked = [party for party in subject.running(race) if party != OTHER]
+    leaders = [
+        {"key": party, "name": subject.name(party), "hue": subject.palette.hue(party)}
+        for place, party in enumerate(ranked[:MOST_LEADERS])
+        if place < 2 or wins[party] >= WORTH_NAMING or shares[party] >= LARGE_SHARE
+    ]
+    # Each threshold doubles the combinations, and the leader may be left open.
+    most = int(np.log2(MOST_COMBINATIONS / (len(leaders) + 1)))
     at_risk, thresholds = parliament.at_risk(subject), []
     in_doubt = sorted(at_risk, key=lambda party: abs(subject.outcome["threshold"][party] - 0.5))
-    for party in sorted(in_doubt[:MOST_THRESHOLDS], key=at_risk.index):
+    for party in sorted(in_doubt[:most], key=at_risk.index):
         with suppress(InputError):
             read_given(election, {party: "clears"}, None)
             hue = subject.palette.hue(party)
@@ -85,17 +99,6 @@ def _questions(subject: Subject) -> list[Context]:
                 for way in ("clears", "misses")
             ]
             thresholds.append(_question(party, subject.name(party), ways))
-    wins, shares = (
-        dict(zip(election.sides, subject.figures[key][subject.codes.index(race)], strict=True))
-        for key in ("win", "share")
-    )
-    ranked = [party for party in subject.running(race) if party != OTHER]
-    most = min(MOST_LEADERS, MOST_COMBINATIONS >> len(thresholds))
-    leaders = [
-        {"key": party, "name": subject.name(party), "hue": subject.palette.hue(party)}
-        for place, party in enumerate(ranked[:most])
-        if place < 2 or wins[party] >= WORTH_NAMING or shares[party] >= LARGE_SHARE
-    ]
     return [_question(race, say("suppose.leader"), leaders), *thresholds]
 
 

@@ -60,6 +60,11 @@ def font_list(families: str) -> Markup:
     return Markup(", ".join(name if name in GENERIC_FONTS else f'"{name}"' for name in names))
 
 
+def longest_word(texts: Iterable[str]) -> int:
+    """In letters, for the styles to leave it room."""
+    return max((len(word) for text in texts for word in text.split()), default=1)
+
+
 def _assets(*names: str) -> Markup:
     return Markup("\n".join((FOLDER / "assets" / name).read_text("utf-8") for name in names))
 
@@ -78,6 +83,9 @@ def _environment() -> jinja2.Environment:
         "ensure_ascii": False,
     }
     environment.filters.update(
-        path=path, font_list=font_list, race_id=lambda code: f"race={quote(code, safe='')}"
+        path=path,
+        font_list=font_list,
+        longest_word=longest_word,
+        race_id=lambda code: f"race={quote(code, safe='')}",
     )
     return environment

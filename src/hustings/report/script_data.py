@@ -57,6 +57,7 @@ def of_chamber(subject: Subject, axis: Axis, spread: Histogram) -> Context:
             {"position": position, "name": piece.name, "size": piece.size, **piece.paint._asdict()}
             for position, piece in seats.held(subject)
         ],
+        "loners": verdict.loners(subject),
         "blanks": verdict.blanks(subject),
         "seatDecimals": verdict.seat_decimals(subject),
         "margins": [axis.start, axis.end],

@@ -5,6 +5,7 @@ import pandas as pd
 
 from hustings.charts.content import axes, polls
 from hustings.charts.content.newsroom import Style
+from hustings.charts.content.palette import EXPECTED, SPARE
 from hustings.charts.content.shapes import End, Label, Ranking, Row, Series, Timeline
 from hustings.charts.content.subject import Voice
 from hustings.charts.content.trends import MOST_DOTS, MOST_LINES, readings
@@ -22,17 +23,18 @@ def voice_of(average: Average, style: Style) -> Voice:
     """An average has no election, so one is made up that has its names."""
     race = average.race if average.race.casefold() != "the race" else None
     parties = dict(zip(average.polls.parties, average.candidates, strict=True))
+    usual = customs.two_parties(average.candidates)
+    colours = {name: SPARE[EXPECTED[key]] for name, key in usual.items()} | style.colours.parties
     election = Election(
         name=average.race,
         title=race,
         date=average.as_of,
-        country=customs.COUNTRY if average.race in place_names().values() else None,
+        country=customs.COUNTRY if usual or average.race in place_names().values() else None,
         parties={key: Party(name=name) for key, name in parties.items()},
     )
-    by_name = {key: style.colours.parties.get(name) for key, name in parties.items()}
-    chosen = style.colours.parties | {key: colour for key, colour in by_name.items() if colour}
-    colours = style.colours.model_copy(update={"parties": chosen})
-    return Voice(election, style.model_copy(update={"colours": colours}))
+    colours |= {key: colours[name] for key, name in parties.items() if name in colours}
+    chosen = style.colours.model_copy(update={"parties": colours})
+    return Voice(election, style.model_copy(update={"colours": chosen}))
 
 
 def title(voice: Voice) -> str:
@@ -56,15 +58,15 @@ def average_trend(average: Average, voice: Voice) -> Timeline:
         _ordinals(wide.index),
         _ordinals(table["start"] + (table["end"] - table["start"]) / 2),
     )
+    # The line starts when the first poll ends, which is after its dot.
+    first = int(taken[_ordinals(table["end"]) > days[-1] - MOST_DAYS].min(initial=days[0]))
     below, lines, ends, seen = [], [], [], []
     for name in names:
         hue, published = named[name].hue, table[keys[name]].to_numpy(float)
         share, low, high = (
             wide[column][name].to_numpy(float) for column in ("share", "low", "high")
         )
-        own = np.flatnonzero((taken >= days[0]) & np.isfinite(published))[
-            -MOST_DOTS // len(names) :
-        ]
+        own = np.flatnonzero((taken >= first) & np.isfinite(published))[-MOST_DOTS // len(names) :]
         known = np.isfinite(share)
         below.append(Series("band", hue, days[known], low[known], high[known]))
         below.append(Series("dots", hue, taken[own], published[own]))
@@ -82,7 +84,7 @@ def average_trend(average: Average, voice: Voice) -> Timeline:
     return Timeline(
         title=say("average.trend_title"),
         about=say("average.trend_about"),
-        across=axes.dates(say, days[0], days[-1]),
+        across=axes.dates(say, first, days[-1]),
         up=axes.upright(axes.shares(say, np.concatenate(seen))),
         series=[*below, *lines],
         readings=readings(voice, days, texts),

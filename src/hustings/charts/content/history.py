@@ -11,11 +11,13 @@ from hustings.charts.content.subject import Subject, remembered
 from hustings.charts.content.verdict import shown
 from hustings.forecasts.explain import Change, story
 from hustings.forecasts.explain.headline import measure
-from hustings.forecasts.history import MAX_DAYS
+from hustings.forecasts.history import MAX_DAYS, rewound
 
 HISTORY_DAYS, SHORTEST, WEEK = 120, 28, 7
 # Each day of history is a whole refit, whose cost grows with the cube of the number of races.
 MANY_RACES, VERY_MANY_RACES = 100, 500
+# So many districts are slow to count, and this many draws give a mean to a fraction of a seat.
+EARLIER_DRAWS = 2000
 # After this long without a poll, the last 120 days would be mostly a level line.
 QUIET_DAYS = 28
 MOST_LINES = 6
@@ -38,7 +40,11 @@ def latest_change(subject: Subject) -> Change:
     forecast, days = subject.forecast, max(history_step(subject), WEEK)
     is_running = subject.favourite in subject.running(forecast.race_code(None))
     party = subject.favourite if is_running else None
-    return forecast.change(forecast.as_of - dt.timedelta(days=days), party=party)
+    earlier = forecast
+    if len(subject.election.counting.districts) > VERY_MANY_RACES:
+        earlier = forecast.refitted(draw_count=min(forecast.draw_count, EARLIER_DRAWS))
+    earlier = rewound(earlier, forecast.as_of - dt.timedelta(days=days))
+    return forecast.change(earlier.without_draws(), party=party)
 
 
 def history_days(subject: Subject) -> int:
@@ -69,6 +75,11 @@ def win_history(
         # The history has fewer draws, and could otherwise fall where the words say "risen".
         before = change.before.outcome.set_index("party")[column]
         table.loc[since], shaded = before.reindex(parties).fillna(0), (since, table.index[-1])
+    if forecast.polls_used and not subject.has_fundamentals:
+        # Before the first poll the chances are even only because nothing is known.
+        polls = forecast.polls.table
+        polled = polls["published"].fillna(polls["end"]).min().toordinal()
+        table = table.loc[min(polled, *(shaded or table.index[-2:])) :]
     first, last = table.index[[0, -1]]
     is_soon = 0 <= (election.date - forecast.as_of).days <= last - first
     sides = [subject.side(party) for party in parties]

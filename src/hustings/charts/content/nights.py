@@ -68,6 +68,7 @@ def office(night: Night, subject: Subject, voice: Voice) -> Ranking:
         ],
         rows=rows,
         line=half,
+        note=say("seats.half_line", unit=subject.unit),
     )
 
 

@@ -125,8 +125,9 @@ def contrast(one: str, other: str) -> float:
 
 
 def _tint(colour: str, lightness: float) -> str:
-    """Mixing with white would turn a dark red to beige."""
-    hue, _, saturation = colorsys.rgb_to_hls(*_channels(colour))
+    """Mixing with white would turn a dark red to beige. A light colour gets lighter tints."""
+    hue, own, saturation = colorsys.rgb_to_hls(*_channels(colour))
+    lightness = 1 - (1 - lightness) * min((1 - own) / 0.55, 1)
     return _written(np.array(colorsys.hls_to_rgb(hue, lightness, 0.72 * saturation)))
 
 

@@ -52,13 +52,16 @@ def seat_ranges(subject: Subject) -> Ranking:
             *(say.chance(row[key]) for key in chances),
         ]
         rows.append(Row(side.text, side.hue, row["seats"], cells, (row["q10"], row["q90"])))
+    axis = axes.counts(say, [0, outcome["q90"].max()], ticks=4)
+    half = subject.forecast.house["seats"] / 2
     return Ranking(
         title=say("parliament.seats_title"),
         about=f"{say('parliament.seats_about')} {rule(subject)}",
-        axis=axes.counts(say, [0, outcome["q90"].max()], ticks=4),
+        axis=axis,
         headings=["", *(say(f"heading.{key}") for key in ("seats", "range", *chances))],
         rows=rows,
-        line=subject.forecast.house["seats"] / 2,
+        line=half,
+        note=say("seats.half_line", unit=subject.unit) if axis.holds(half) else "",
     )
 
 
@@ -128,6 +131,7 @@ def coalition_chances(subject: Subject) -> Ranking:
         headings=["", *(say(f"heading.{key}") for key in ("seats", "range", "win"))],
         rows=rows,
         line=half,
+        note=say("seats.half_line", unit=subject.unit),
     )
 
 
@@ -149,7 +153,8 @@ def districts(subject: Subject) -> list[District]:
         else:
             paint, doubt = Paint(hue, grade(first["win"])), -first["win"]
             figure = say("race.settled") if district.settled else say.chance(first["win"])
-            shown = [] if district.settled else rows[:SHOWN_IN_DISTRICT]
+            by_share = sorted(rows, key=lambda row: -row["share"])
+            shown = [] if district.settled else by_share[:SHOWN_IN_DISTRICT]
             parts = [(row, say.percent(row["share"])) for row in shown]
         parties = ", ".join(
             say("chart.figure", name=names.get(row["list"]) or names[row["party"]], figure=text)

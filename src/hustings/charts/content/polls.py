@@ -31,14 +31,17 @@ def heaviest_polls(subject: Subject, code: str, polls: Sequence[Mapping[Any, Any
         where = say("name.runoff") if poll.get("round") == 2 else where
         detail = ", ".join(filter(None, [where, facts(subject, poll, subject.forecast.as_of.year)]))
         rows.append(Row(poll["pollster"], GREY, weight, [*leads, share], detail=detail))
-    weights = [row.value for row in rows]
+    weights, pair = [row.value for row in rows], standings(subject)[code].sides
+    between = say("polls.between", first=pair[0].text, second=pair[1].text)
+    notes = [between] * (len(subject.running(code)) > 2)
+    notes += [say("polls.negative")] * (min(weights, default=0) <= -LEAST_WEIGHT)
     return Ranking(
         title=say("polls.heaviest_title", race=subject.race_name(code)),
         about=say("polls.heaviest_about"),
         axis=Axis(min([0, *weights]), max([LEAST_WEIGHT, *weights])),
         headings=[say(f"heading.{key}") for key in ("poll", "its_lead", "adjusted", "weight")],
         rows=rows,
-        note=say("polls.negative") if min(weights, default=0) <= -LEAST_WEIGHT else "",
+        note=" ".join(notes),
     )
 
 

@@ -72,6 +72,7 @@ def vote_shares(subject: Subject, code: str) -> Ranking:
         axis=axes.shares(say, [0, *(row.span[1] for row in rows if row.span)]),
         headings=["", *(say(f"heading.{key}") for key in headings)],
         rows=rows,
+        note="" if averages is None else say("shares.step"),
     )
 
 

@@ -49,6 +49,17 @@ class Voice:
             return "parliament"
         return "chamber" if len(self.election.races) > 1 or any(counting.held.values()) else "race"
 
+    @cached_property
+    def has_fundamentals(self) -> bool:
+        """Whether the election file gives the forecast anything but polls to go on."""
+        election, national = self.election, self.election.national
+        return bool(
+            national.prior
+            or national.president_party
+            or any(party.last for party in election.parties.values())
+            or any(race.lean or race.prior or race.incumbent for race in election.races.values())
+        )
+
     @property
     def unit(self) -> str:
         return self.say.phrase(self.election.counting.unit)

@@ -51,7 +51,8 @@ def poll_dots(subject: Subject) -> dict[str, Dots]:
     sample, dots = subject.forecast.posterior.sample, {}
     for place in np.unique(sample.race[sample.race < len(subject.codes)]):
         rows, forecast = np.flatnonzero(sample.race == place), subject.figures["share"][place]
-        listed = sample.published[rows] + 0 * forecast
+        # A poll's `other` is not counted where it includes parties that other polls list.
+        listed = np.where(sample.counted[rows], sample.published[rows], np.nan) + 0 * forecast
         totals = np.nansum(listed, axis=1)
         is_usable = (np.isfinite(listed).sum(axis=1) > 1) & (totals > 0)
         rows, listed, totals = rows[is_usable], listed[is_usable], totals[is_usable]
@@ -124,7 +125,7 @@ def _of_lead(subject: Subject, code: str, days: Ints, path: Floats, past: int) -
         seen += [leads[drawn], average]
     return Timeline(
         title=say("trend.title", race=race.name, lead=race.lead),
-        about=say("trend.lead_about"),
+        about=say("trend.lead_about") + f" {say('trend.elsewhere')}" * (subject.layout != "race"),
         across=axes.dates(say, days[0], days[-1]),
         up=axes.margins(say, np.concatenate(seen), race.sides),
         series=[*series, *_line(INK, days, margin, past)],

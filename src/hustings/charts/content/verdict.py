@@ -166,7 +166,7 @@ def win_chances(subject: Subject) -> Pieces:
     printed = [at for at in map(labels.index, shown(subject)) if chances[at] >= 0.01]
     counts = apportioned(list(chances), 100, printed=printed)
     if max(counts) == 100 and not is_decided(subject):
-        second, first = np.argsort(chances, kind="stable")[-2:]
+        second, first = np.lexsort((np.isin(labels, shown(subject)), chances))[-2:]
         counts[first], counts[second] = 99, 1
     names = [
         say(f"name.{label}") if label in (TIE, NOBODY) else subject.name(label) for label in labels
@@ -179,7 +179,7 @@ def win_chances(subject: Subject) -> Pieces:
         if count
     ]
     column, row = np.divmod(np.arange(100), DOT_ROWS)
-    has_grey = bool(deadlock_keys(subject))
+    has_grey = any(n for label, n in zip(labels, counts, strict=True) if label in (TIE, NOBODY))
     return Pieces(
         title=verdict(subject).headline,
         about=say("verdict.dots_with_grey" if has_grey else "verdict.dots"),
@@ -282,17 +282,31 @@ def _of_parliament(subject: Subject) -> tuple[str, str]:
 
 
 @remembered
+def loners(subject: Subject) -> list[tuple[str, int, int]]:
+    """Each candidate who would sit with neither main party, with their race's and side's places.
+
+    None is named where some such members sit already.
+    """
+    election, say = subject.election, subject.say
+    return [
+        (
+            say("name.of_race", name=candidate.name, race=subject.race_name(code)),
+            place,
+            election.sides.index(party),
+        )
+        for place, (code, race) in enumerate(election.races.items())
+        for party, candidate in race.candidates.items()
+        if (candidate.caucus or party) not in (*subject.wings, OTHER)
+        and party in subject.running(code)
+        and not election.counting.held.get(NOBODY)
+    ]
+
+
 def _independents(subject: Subject) -> str:
-    """Who might sit with neither main party, the likeliest first."""
-    election, say, chances = subject.election, subject.say, {}
-    for place, (code, race) in enumerate(election.races.items()):
-        for party, candidate in race.candidates.items():
-            win = subject.plain.figures["win"][place, election.sides.index(party)]
-            if (candidate.caucus or party) not in (*subject.wings, OTHER) and win > 0:
-                name = say("name.of_race", name=candidate.name, race=subject.race_name(code))
-                chances[name] = win
+    """Who might hold the balance, the likeliest first."""
+    if subject.election.counting.held.get(NOBODY):
+        return subject.say("name.sitting_independents")
+    chances = {name: subject.figures["win"][race, side] for name, race, side in loners(subject)}
     likeliest = sorted(chances, key=lambda name: -chances[name])[:2]
-    names = [name for name in likeliest if chances[name] >= max(chances.values()) / 10]
-    if election.counting.held.get(NOBODY):
-        return say("name.sitting_independents")
-    return say.listed(names, last="or")
+    names = [name for name in likeliest if chances[name] > max(chances.values()) / 10]
+    return subject.say.listed(names, last="or")

@@ -49,7 +49,8 @@ def newly_known(election: Election, since: dt.date, until: dt.date, say: Words) 
             last = until - dt.timedelta(min(predictor.phase_in, 1))
             figures = (race.traits.get(name) for race in election.races.values())
             if races := sum(known_on(each, first) != known_on(each, last) for each in figures):
-                yield say("known.predictor", name=name.replace("_", " "), count=races)
+                key = "known.money" if name == "money" else "known.predictor"
+                yield say(key, name=name.replace("_", " "), count=races)
         for key, each in election.parties.items():
             name = election.label("", key)
             if is_new(election.withdrew("", key)):

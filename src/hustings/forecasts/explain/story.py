@@ -59,8 +59,8 @@ def paragraphs(change: Causes, say: Words) -> list[list[str]]:
     return [paragraph for paragraph in told if paragraph]
 
 
-def of_race(change: Causes, row: "pd.Series[Any]", say: Words = PLAIN) -> tuple[str, ...]:
-    election, contrast = change.after.election, _contrast(row)
+def of_race(change: Causes, row: "pd.Series[Any]") -> tuple[str, ...]:
+    election, contrast, say = change.after.election, _contrast(row), PLAIN
     was, now = (lead(election, contrast, row[end], say) for end in ("before", "after"))
     key = "change.race_stayed" if was == now else "change.race_moved"
 

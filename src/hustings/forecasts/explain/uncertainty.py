@@ -19,7 +19,7 @@ SOURCES = {
     "movement": "Change in opinion between polls",
     "pollsters": "Pollsters' habits and methods",
     "sampling": "Sampling and noise in single polls",
-    "tail": "Doubt about the tails",
+    "tail": "How far the polls may be wrong",
 }
 
 

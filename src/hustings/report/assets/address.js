@@ -10,8 +10,10 @@ const same = (a, b = "") => a.toLowerCase() === b.toLowerCase();
 function readAddress() {
   const decode = (text) => new URLSearchParams(`x=${text.replaceAll("+", "%2B")}`).get("x");
   const parts = location.hash.slice(1).split("&").map((part) => part.split("="));
+  // Some apps escape the colons and commas of picks when they pass a link on.
+  const marked = (name, text) => (name === "given" && !text.includes(":") ? text.replace(/%3A|%2C/gi, decode) : text);
   const items = (text) => text.split(",").map((item) => item.split(":").map(decode));
-  return new Map(parts.filter(([, text]) => text).map(([name, text]) => [name, items(text)]));
+  return new Map(parts.filter(([, text]) => text).map(([name, text]) => [name, items(marked(name, text))]));
 }
 
 function addressOf(state) {

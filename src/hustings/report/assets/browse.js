@@ -32,11 +32,14 @@ addEventListener("click", (event) => {
   section.focus({ preventScroll: true });
 });
 
-// "Nebraska’s 2nd" and "NE-02" become ["nebraska", "2"] and ["ne", "2"].
+const ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
+
+// "Nebraska’s second" and "NE-02" become ["nebraska", "2"] and ["ne", "2"].
 function terms(text) {
   const plain = text.normalize("NFD").toLowerCase().replace(/\p{M}|['’‘`]s\b|['’‘`.]/gu, "");
   const found = plain.replace(/(\d)(st|nd|rd|th)\b/g, "$1").match(/\p{L}+|\d+/gu) ?? [];
-  return found.map((term) => term.replace(/^0+(?=\d)/, ""));
+  const numbered = (term) => (ORDINALS.includes(term) ? String(ORDINALS.indexOf(term) + 1) : term.replace(/^0+(?=\d)/, ""));
+  return found.filter((term) => term !== "congressional").map(numbered);
 }
 
 // A code, or its first part, finds only its own races. Otherwise each term must begin a word.

@@ -8,7 +8,7 @@ for (const node of all("[data-place]")) nodesOf[node.dataset.place].push(node);
 function hundred(chances, isDecided) {
   const printed = data.shown.map((party) => data.dots.findIndex(({ outcome }) => outcome === party));
   const counts = apportioned(chances, 100, printed.filter((i) => chances[i] >= 0.01));
-  const [first, second] = [...chances.keys()].sort((a, b) => chances[b] - chances[a]);
+  const [first, second] = [...chances.keys()].sort((a, b) => chances[b] - chances[a] || printed.includes(b) - printed.includes(a));
   if (counts[first] === 100 && !isDecided) [counts[first], counts[second]] = [99, 1];
   return counts;
 }
@@ -44,13 +44,21 @@ function isDecided(picks) {
   return isOver || data.parties.some(({ held, needed }, party) => held + assured(party) >= needed);
 }
 
+// Who might hold the balance, the likeliest first.
+function independents(races) {
+  const win = ([, place, side]) => races[place].wins[data.races[place].candidates.findIndex(({ party }) => party === side)];
+  const likeliest = data.loners.toSorted((a, b) => win(b) - win(a)).slice(0, 2);
+  const names = likeliest.filter((loner) => win(loner) > win(likeliest[0]) / 10).map(([name]) => name);
+  return listed(names, "or") || data.blanks.independents;
+}
+
 // Returns the figures in a few words.
-function showVerdict(chances, seats, decided) {
+function showVerdict(chances, seats, races, decided) {
   const name = (party) => data.parties[party].name;
   const means = data.shown.map((party) => number(meanOf(seats[party].values), data.seatDecimals));
   const ranges = data.shown.map((party) => seatRange(seats[party]));
   const [leader, ...others] = [...data.shown].sort((a, b) => chances.get(b) - chances.get(a));
-  const known = { ...data.blanks, leader: name(leader) };
+  const known = { ...data.blanks, leader: name(leader), independents: independents(races) };
   let [headline, standfirst, figures] = ["", "", means];
   if (!data.control) {
     const pair = { ...known, first: name(data.shown[0]), second: name(data.shown[1]) };
@@ -77,7 +85,9 @@ function showVerdict(chances, seats, decided) {
   const brief = showTop(headline, standfirst, data.shown.map((party, i) => ({ name: name(party), figure: figures[i], detail: detail(i) })));
   const counts = hundred(data.dots.map(({ outcome }) => chances.get(outcome)), decided);
   const dots = data.dots.map(({ hue }, i) => ({ hue, grade: 3, size: counts[i], name: "" }));
+  const hasGrey = data.dots.some(({ outcome }, i) => outcome in data.deadlocks && counts[i]);
   if (data.control) showPieces(all(".hundred circle"), dots);
+  write(one(".hundred .of"), say(hasGrey ? "verdict.dots_with_grey" : "verdict.dots"));
   return decided && data.control ? headline : brief;
 }
 
@@ -109,9 +119,9 @@ function standing(place, { wins, shares, samples }, isFixed) {
   const race = data.races[place];
   const leaders = [...shares.keys()].sort((a, b) => shares[b] - shares[a]).slice(0, 2);
   const [a, b] = leaders.sort((p, q) => race.candidates[p].wing - race.candidates[q].wing || p - q);
-  const leads = samples[a].slice();
-  for (let i = 0; i < leads.length; i++) leads[i] -= samples[b][i];
-  const { low, high } = spread(leads);
+  const gaps = samples[a].slice();
+  for (let i = 0; i < gaps.length; i++) gaps[i] -= samples[b][i];
+  const { low, high } = spread(gaps);
   const [ahead, win] = [race.candidates[placeOfMost(wins)], Math.max(...wins)];
   return {
     ...{ race, place, low, high, ahead, name: race.name, size: race.seats, hue: ahead.hue },
@@ -124,7 +134,8 @@ function standing(place, { wins, shares, samples }, isFixed) {
 }
 
 function showRace(now) {
-  const [low, margin, high] = [now.low, now.margin, now.high].map((m) => lead(m, now.pair[0].name, now.pair[1].name));
+  const names = now.pair.map(({ name }) => name);
+  const [margin, range] = [lead(now.margin, ...names), leads(now.low, now.high, ...names)];
   for (const node of nodesOf[now.place]) {
     if (node.matches("button")) {
       paint(node, now);
@@ -135,12 +146,12 @@ function showRace(now) {
       const bar = one(".range", node);
       put(node.dataset, "margin", String(now.margin));
       write(one(".lead", node), margin);
-      write(one(".interval", node), span(high, low));
+      write(one(".interval", node), range);
       showRange(bar, data.margins, now.high, now.margin, now.low);
       put(bar.dataset, "hue", String(now.pair[Number(now.margin < 0)].hue));
     } else {
       write(one(".favoured", node), say("race.favoured", { name: now.ahead.name, chance: now.odds }));
-      write(one(".summary", node), say("race.forecast", { lead: margin, range: span(high, low) }));
+      write(one(".summary", node), say("race.forecast", { lead: margin, range }));
     }
   }
 }
@@ -191,7 +202,7 @@ function showAnswer(found, picks) {
   showSeats(races);
   showHistogram(seats);
   showOrder(races, data.shown[placeOfMost(data.shown.map((party) => chances.get(party)))]);
-  return showVerdict(chances, seats, isDecided(picks));
+  return showVerdict(chances, seats, found.races, isDecided(picks));
 }
 
 async function answerTo(picks) {

@@ -57,8 +57,6 @@ function largest({ seats, house }) {
   return chances;
 }
 
-const bySize = (nodes, figures) => [...nodes.keys()].sort((a, b) => figures[b].mean - figures[a].mean).map((i) => nodes[i]);
-
 // `rows` are in the table's first order, each with its `chances`. They are put in order of size.
 function showRows(table, rows) {
   if (!table) return;
@@ -69,7 +67,7 @@ function showRows(table, rows) {
     all("td.number", nodes[i]).forEach((cell, column) => write(cell, texts[column]));
     showRange(one(".range", nodes[i]), [Number(table.dataset.from), Number(table.dataset.to)], low, mean, high);
   });
-  arrange(table.tBodies[0], bySize(nodes, rows));
+  arrange(table.tBodies[0], [...nodes.keys()].sort((a, b) => rows[b].mean - rows[a].mean).map((i) => nodes[i]));
 }
 
 // The hemicycle keeps its number of dots, though overhang may change the size of the house.
@@ -106,13 +104,17 @@ function showAnswer(found) {
   showRows(one("#seats .ranking"), data.rows.map((place) => ({ ...parties[place], chances: [most[place], parties[place].majority] })));
   const coalitions = data.coalitions.map((members) => together(found, members));
   showRows(one("#coalitions .ranking"), coalitions.map((each) => ({ ...each, chances: [each.majority] })));
-  const side = (party) => ({ name: party.name, figure: number(party.whole), detail: say("verdict.range_alone", { range: seatRange(party) }) });
+  const side = (party) => ({ ...party, figure: number(party.whole), detail: say("verdict.range_alone", { range: seatRange(party) }) });
+  const biggest = contenders.toSorted((a, b) => b.mean - a.mean).slice(0, SIDES.length);
   const figures = showTop(
     say(`verdict.${key}`, { ...names, ...prize }),
     say("verdict.parliament", { ...names, largest: times(leader.largest), rivals: times(rival.largest), majority }),
-    data.shown.map((place) => side(parties[place])),
+    biggest.map(side),
   );
-  arrange(one(".scoreboard"), bySize(SIDES, data.shown.map((place) => parties[place])));
+  SIDES.forEach((node, i) => {
+    write(one(".who", node), biggest[i].name);
+    put(node.dataset, "hue", String(biggest[i].hue));
+  });
   return say("live.seats", { figures, unit: data.unit });
 }
 

@@ -34,9 +34,11 @@ function lead(margin, party, rival) {
   return say("format.lead", { name: margin > 0 ? party : rival, points: number(Math.abs(100 * margin), 1) });
 }
 
-function listed(items) {
+const leads = (low, high, ...names) => span(...(low > 0 ? [low, high] : [high, low]).map((end) => lead(end, ...names)));
+
+function listed(items, last = "and") {
   if (items.length < 2) return items.join("");
-  return say("format.and", { items: items.slice(0, -1).join(", "), last: items.at(-1) });
+  return say(`format.${last}`, { items: items.slice(0, -1).join(", "), last: items.at(-1) });
 }
 
 // The 80% range of a typed array, which it sorts.
