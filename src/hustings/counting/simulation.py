@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hustings.carrying import carried
 from hustings.counting.ballots import Ballots, list_keys
 from hustings.counting.methods import Flags, Floats, Ints
 from hustings.counting.national import by_holder, list_votes, with_held
@@ -17,6 +18,8 @@ from hustings.engine.threads import one_thread
 BATCH_VOTES = 500_000
 # The draws whose district shares are kept, for ranges.
 KEPT_DRAWS = 2000
+# A page counts the same districts many times, and laying them out takes as long as 500 draws.
+_carried_swing = carried(Swing)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def _draw_districts(
     counting, codes, draws = election.counting, list(election.races), drawn.shape[-1]
     races = [code for code in codes if not election.races[code].parts] if codes[1:] else []
     shares = drawn[:, [codes.index(code) for code in races] or [-1]].swapaxes(0, 1)
-    swing = Swing(election, election.sides, scales, races=races)
+    swing = _carried_swing(election, election.sides, scales, races=races)
     ballots, needed = swing.districts.ballots, thresholds(election)
     size = max(BATCH_VOTES // ballots.lists.size, 32)
     noise = Noise(rng, swing.noise_needed * size)
