@@ -15,41 +15,14 @@ from hustings.carrying import carried
 from hustings.elections import OTHER, Election, load_election
 from hustings.errors import InputError, did_you_mean
 from hustings.polls import storage
-from hustings.polls.matchups import (
-    matchup_keys,
-    matchup_notes,
-    no_longer_polled,
-    side_by_side,
-    some,
-)
-from hustings.polls.outsiders import (
-    needlessly_split,
-    plainly_standing,
-    recent_outsiders,
-    with_keys,
-)
+from hustings.polls.matchups import matchup_notes, side_by_side, some
+from hustings.polls.outsiders import recent_outsiders
 from hustings.polls.pollsters import likely_variants, name_key, pollster_key
 from hustings.polls.publication import NOT_YET, undated_notes
-from hustings.polls.rounds import FIRST, RUNOFF
+from hustings.polls.selection import Selection
 from hustings.wording import count
 
 USED, MERGED, LEFT_OUT = "used", "merged", "left out"
-SET_ASIDE = "set aside on request"
-SAME_SURVEY = "another version or copy of a survey that is used"
-GONE = "a possible nominee whom pollsters no longer ask about"
-SPLIT = "splits a side's vote with someone whom recent polls leave out"
-FIRST_ROUND = "the first round, where there are polls of the runoff"
-
-
-@carried
-def _matchups_of(versions: pd.DataFrame) -> NDArray[np.intp]:
-    return matchup_keys(versions["matchup"])
-
-
-@carried
-def _gone(versions: pd.DataFrame, asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    return no_longer_polled(versions[asked])
-
 
 _wide = carried(storage.Store.wide)
 
@@ -126,9 +99,10 @@ class Polls:
     @cached_property
     def shares(self) -> dict[str, NDArray[np.float64]]:
         """The columns of `table` for each party and for `other`, as arrays."""
-        shares = self._shares[self._used]
-        if len(self._used) > len(self):
-            surveys = self.versions["survey"].to_numpy()[self._used]
+        selection = self._selection
+        shares = self._shares[selection.used]
+        if len(selection.used) > len(self):
+            surveys = self.versions["survey"].to_numpy()[selection.used]
             shares = pd.DataFrame(shares).groupby(surveys).mean().round(10).to_numpy()
         return dict(zip((*self.parties, OTHER), shares.T, strict=True))
 
@@ -145,9 +119,10 @@ class Polls:
         The columns are `race`, `matchup`, its number of `polls`, the end of the `newest`, and each
         party's mean share as published, in which recent polls weigh more.
         """
-        shares = pd.DataFrame(self._shares[self._used, :-1], columns=list(self.parties))
-        versions = self.versions.assign(matchup=self.versions["matchup"].where(self._unsettled))
-        return side_by_side(versions.take(self._used), shares)
+        selection = self._selection
+        shares = pd.DataFrame(self._shares[selection.used, :-1], columns=list(self.parties))
+        versions = self.versions.assign(matchup=self.versions["matchup"].where(selection.unsettled))
+        return side_by_side(versions.take(selection.used), shares)
 
     @cached_property
     def outsiders(self) -> pd.DataFrame:
@@ -155,8 +130,11 @@ class Polls:
 
         `share` is their mean in recent surveys, and `presence` the part of those that list them.
         """
+        selection = self._selection
         versions = self.versions[["survey", "race", "end"]]
-        return recent_outsiders(versions[self._shown], self._shares[:, :-1], self._outsiders)
+        return recent_outsiders(
+            versions[selection.shown], self._shares[:, :-1], selection.outsiders
+        )
 
     @cached_property
     def ledger(self) -> pd.DataFrame:
@@ -164,14 +142,15 @@ class Polls:
 
         Its `pollster`, `race` and `end` follow, where they are known and the poll is out.
         """
+        selection = self._selection
         # One more place than there are versions, for the rows that have none.
-        status = np.append(np.where(self._why_out, 2, 1), 2)
-        reason = np.append(self._why_out + 1, 0)
-        status[self._used] = reason[self._used] = 0
-        rows = self._store.withheld(np.datetime64(self._cutoff or dt.date.max)).rows
+        status = np.append(np.where(selection.why_out, 2, 1), 2)
+        reason = np.append(selection.why_out + 1, 0)
+        status[selection.used] = reason[selection.used] = 0
+        rows = self._store.withheld(selection.day).rows
         version = rows["version"].to_numpy()
-        reasons = pd.array([None, *self._reasons], dtype="str")
-        out = np.where(np.append(self._published, False)[version], version, -1)
+        reasons = pd.array([None, *selection.reasons], dtype="str")
+        out = np.where(np.append(selection.published, False)[version], version, -1)
         described = {
             name: rows[name].where(
                 version < 0, self.versions[name].array.take(out, allow_fill=True)
@@ -272,16 +251,19 @@ class Polls:
         Returns:
             Plain Python values.
         """
-        out = self._store.take(np.flatnonzero(self._published), NOT_YET)
+        selection = self._selection
+        out = self._store.take(np.flatnonzero(selection.published), NOT_YET)
         return {
             "format": storage.FORMAT,
             "election": self.election,
             "sides": list(self.sides),
             "two_rounds": self.two_rounds,
-            **out.withheld(np.datetime64(self._cutoff or dt.date.max)).packed(),
+            **out.withheld(selection.day).packed(),
             "notes": list(self._notes),
             "as_of": self._cutoff and self._cutoff.isoformat(),
-            "set_aside": sorted(self._set_aside.intersection(self.versions["id"][self._published])),
+            "set_aside": sorted(
+                self._set_aside.intersection(self.versions["id"][selection.published])
+            ),
             "closed": {"races": sorted(self._closed), "reason": self._closed_reason},
         }
 
@@ -323,89 +305,31 @@ class Polls:
             f"<{count(len(self), 'poll')} of {self.election}, from {count(self.rows_read, 'row')}>"
         )
 
-    @cached_property
-    def _published(self) -> NDArray[np.bool_]:
-        return self._passed("available")
-
-    def _passed(self, day: str) -> NDArray[np.bool_]:
-        """For each version, whether that day of its own had come by the cutoff."""
-        days = self.versions[day].to_numpy()
-        return np.asarray(days <= np.datetime64(self._cutoff or dt.date.max))
-
-    @cached_property
-    def _unsettled(self) -> NDArray[np.bool_]:
-        """The versions that name someone who is only a possible nominee so far."""
-        return np.asarray((_matchups_of(self.versions) >= 0) & ~self._passed("settles"))
-
-    @cached_property
-    def _shares(self) -> NDArray[np.float64]:
-        return _wide(self._store, len(self.parties))
-
-    @cached_property
-    def _outsiders(self) -> pd.DataFrame:
-        return with_keys(self._store.outsiders, by_surname=OTHER not in self.sides)
-
-    @property
-    def _shown(self) -> NDArray[np.bool_]:
-        """The versions that show who is being polled."""
-        shown = np.isin(self._why_out, (0, len(self._reasons) - 1))
-        runoff = self.two_rounds & (self.versions["round"].to_numpy() == RUNOFF)
-        return np.asarray(shown & ~runoff)
-
-    @property
-    def _reasons(self) -> tuple[str, ...]:
-        """Why a version is not used, by its `_why_out`."""
-        unwanted = (self._closed_reason, GONE, SET_ASIDE, FIRST_ROUND, SPLIT)
-        return (SAME_SURVEY, NOT_YET, storage.NO_MATCHUP, *unwanted, storage.NO_MATCHUP)
-
-    @cached_property
-    def _why_out(self) -> NDArray[np.intp]:
-        """For each version, 0 if it may be used."""
-        versions, published = self.versions, self._published
-        lapsed, gone = self._passed("lapses"), np.zeros(len(versions), dtype=bool)
-        if (asked := published & ~lapsed & self._unsettled).any():
-            gone[asked] = _gone(versions, asked)
-        rounds, lone = versions["round"].to_numpy(), versions["lone"].to_numpy() > 0
-        live = published & ~lone & ~lapsed
-        has_runoff = not self.two_rounds and (live & (rounds == RUNOFF)).any()
-        closed, set_aside = (
-            versions[column].isin(unwanted).to_numpy() if unwanted else np.zeros_like(gone)
-            for column, unwanted in (("race", self._closed), ("id", self._set_aside))
-        )
-        early, split = (rounds == FIRST) & has_runoff, needlessly_split(versions, live)
-        tests = [~published, lapsed, closed, gone, set_aside, early, split, lone]
-        return np.select(tests, range(1, len(tests) + 1))
-
-    @cached_property
-    def _used(self) -> NDArray[np.intp]:
-        """The best version of each survey, or of each matchup in the survey's best tier."""
-        live = np.flatnonzero(self._why_out == 0)
-        survey, tier = (self.versions[name].to_numpy()[live] for name in ("survey", "tier"))
-        starts = np.diff(survey, prepend=-1) != 0
-        level = tier == tier[starts][np.cumsum(starts) - 1]
-        if not (level & ~starts).any():
-            return np.asarray(live[starts])
-        live, survey = live[level], survey[level]
-        others = plainly_standing(self.versions, self._shown, self._outsiders)
-        order = np.lexsort((-others[live], survey))
-        live, survey = live[order], survey[order]
-        matchup = np.where(self._unsettled, _matchups_of(self.versions), -1)[live]
-        best = np.diff(survey, prepend=-1) != 0
-        # A question that names no possible nominee is not averaged with those that do.
-        averaged = (matchup >= 0) & (matchup[best] >= 0)[np.cumsum(best) - 1]
-        repeated = pd.Index(survey * (matchup.max() + 2) + matchup).duplicated()
-        return np.asarray(live[best | (averaged & ~repeated)])
-
     @property
     def versions(self) -> pd.DataFrame:
         """Every version of every survey that was read, without its shares. See `chosen`."""
         return self._store.versions
 
-    @cached_property
+    @property
     def chosen(self) -> NDArray[np.intp]:
         """For each row of `table`, the place of its version among all that were read."""
-        surveys: NDArray[np.int64] = self.versions["survey"].to_numpy()[self._used]
-        return self._used[np.flatnonzero(np.diff(surveys, prepend=-1))]
+        return self._selection.chosen
+
+    @cached_property
+    def _selection(self) -> Selection:
+        return Selection(
+            self._store,
+            np.datetime64(self._cutoff or dt.date.max),
+            self._set_aside,
+            self._closed,
+            self._closed_reason,
+            two_rounds=self.two_rounds,
+            by_surname=OTHER not in self.sides,
+        )
+
+    @cached_property
+    def _shares(self) -> NDArray[np.float64]:
+        return _wide(self._store, len(self.parties))
 
     def _spelling_notes(self) -> list[str]:
         pairs = likely_variants(self.table["pollster"].unique())
