@@ -198,6 +198,17 @@ def test_a_majority_of_all_the_votes_wins_in_the_first_round(other, outright):
     assert (forecast.outcome["win"][0] > 0.9) == outright
 
 
+@pytest.mark.parametrize("whole", [1, 100])
+@pytest.mark.parametrize(
+    ("shares", "outright"),
+    [([0.56, 0.34, 0.1], 1), ([0.501, 0.35, 0.151], 1), ([0.5, 0.35, 0.151], 0), ([0.5, 0.3], 0)],
+)
+def test_a_first_rounds_shares_may_round_to_over_the_whole(shares, outright, whole):
+    result = {party: whole * share for party, share in zip("abc", shares, strict=False)}
+    forecast = two_rounds(FIRST, [{"a": 42, "b": 54}], as_of=days_before(-3), first_round=result)
+    assert forecast.rounds["outright"][0] == outright
+
+
 def test_between_the_rounds_the_firsts_result_is_given():
     pairings, after = [{"a": 42, "b": 54}, {"a": 56, "c": 40}], days_before(-3)
     with pytest.raises(InputError, match="first_round = "):

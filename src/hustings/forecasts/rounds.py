@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from hustings.counting.given import ROUNDING
 from hustings.elections import known_on
 from hustings.engine.arrays import Bools, Floats, Ints
 from hustings.engine.mixture import mirrored_normals
@@ -52,8 +53,8 @@ def first_result(priors: Priors) -> Floats | None:
             f"file, under [counting]: first_round = {{ {example} }}. Or give an earlier --as-of."
         )
     total = sum(given.values())
-    # Shares may leave some candidates out, and then add up to less than the whole.
-    whole = next((whole for whole in (1, 100) if total <= whole), total)
+    # Shares add up to less than the whole if they leave someone out, or to more by rounding.
+    whole = next((whole for whole in (1, 100) if total <= whole * (1 + ROUNDING)), total)
     shares = np.array([given.get(side, np.nan) for side in election.sides]) / whole
     missing = np.isnan(shares) & priors.ballots.running[0]
     second = np.sort(shares[np.isfinite(shares)])[-2]
@@ -82,7 +83,8 @@ def runoff(priors: Priors, ratios: Floats, seed: int) -> Runoff:
     for race in range(ballots.nation + 1, len(ballots.codes)):
         meet = (pair == np.flatnonzero(ballots.running[race])).all(axis=1)
         logit[meet] = ratios[meet, ballots.index[race].max()]
-    outright = np.maximum(first, second) * _named_part(priors) > 0.5
+    # A count of exactly half is no majority, however the arithmetic rounds.
+    outright = np.maximum(first, second) * _named_part(priors) > 0.5 + 1e-12
     winner = np.where(outright, ranked[:, 0], np.where(logit > 0, pair[:, 0], pair[:, 1]))
     return Runoff(outright, pair, expit(logit), winner)
 
