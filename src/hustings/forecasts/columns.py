@@ -4,14 +4,15 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-QUANTILES = {"q025": "2.5%", "q10": "10%", "q50": "50%", "q90": "90%", "q975": "97.5%"}
+from hustings.model.shares import LEVELS
+
 COMMON = {
     "race": "The race's code.",
     "name": "The name of the race or district.",
     "party": "The party's key in the election file.",
     "share": "The mean share of the vote, from 0 to 1, without undecided voters.",
     "sd": "The standard deviation of that figure.",
-    **{key: f"The figure is this or less with a chance of {p}." for key, p in QUANTILES.items()},
+    **{k: f"The figure is this or less with a chance of {100 * p:g}%." for k, p in LEVELS.items()},
 }
 MEANINGS = {
     "races": {

@@ -42,6 +42,7 @@ def forecast_html(forecast: Estimate) -> str:
     rows = []
     for code in np.array(list(election.races))[closeness.argsort(kind="stable")[:SHOWN_RACES]]:
         running = table[table["race"] == code].sort_values("share", ascending=False, kind="stable")
+        shown = running.head(1) if len(election.races) > 1 else running
         rows += [
             (
                 row["name"],
@@ -50,9 +51,7 @@ def forecast_html(forecast: Estimate) -> str:
                 f"{row['q10']:.1%} to {row['q90']:.1%}",
                 wording.chance(row["win"]),
             )
-            for row in running.head(1 if len(election.races) > 1 else len(running)).to_dict(
-                "records"
-            )
+            for row in shown.to_dict("records")
         ]
     lines = [
         f"{election.title or election.name}, as of {wording.day(forecast.as_of)}, from "

@@ -25,8 +25,8 @@ SPEEDS = (0.5, 1.0, 2.0, 4.0, 8.0)
 SPEED_PRIOR_SD = 0.7
 # How quickly the usual ballot and the share who name nobody are followed, in days.
 RECENT_DAYS = 14.0
-# A poll of this size has half the weight of an endless one. A poll with no size has `USUAL_SIZE`.
-HALF_WEIGHT, USUAL_SIZE = 4000, 600
+# A poll of this size has half the weight of an endless one.
+HALF_WEIGHT = 4000
 # The speed is that of this many leaders' latest polls.
 LEADERS, POLLS_FOR_SPEED = 2, 400
 FITTING_STEPS = 15
@@ -53,16 +53,17 @@ def smooth_field(
     """The averages of `keys`, whose figures are the first columns of `shares` (polls, everyone)."""
     ago = [(pd.Timestamp(day) - table[name]).dt.days.to_numpy() for name in ("start", "end")]
     age = np.maximum((ago[0] + ago[1]) // 2, 0)
-    size = table["n"].fillna(USUAL_SIZE).to_numpy()
+    duel = Election(name="average", date=day, parties={side: Party(name=side) for side in SIDES})
+    size = table["n"].fillna(default_parameters(duel, day).polling.default_n).to_numpy()
     weight, named = size / (size + HALF_WEIGHT), np.nansum(shares, axis=1)
     parts = shares / named[:, None] * _coverage(shares, age, weight)[:, None]
     parts = np.minimum(parts, LARGEST_PART)
     decided = _local_means(age, np.arange(age.max() + 1)[::-1], weight, named)
-    duel = Election(name="average", date=day, parties={side: Party(name=side) for side in SIDES})
+    is_pair = shares.shape[1] == 2
 
     def against_rest(place: int) -> pd.DataFrame:
         own = table["sponsor"] == [*keys, None][min(place, len(keys))]
-        rival = table["sponsor"].notna() & (shares.shape[1] == 2)
+        rival = table["sponsor"].notna() & is_pair
         polls: pd.DataFrame = table.drop(columns=keys).assign(
             race=ONLY_RACE,
             first=parts[:, place] * named,
@@ -73,9 +74,7 @@ def smooth_field(
         return polls
 
     standing = np.nansum(parts * np.exp((age.min() - age) / (4 * RECENT_DAYS))[:, None], axis=0)
-    leaders = np.argsort(-standing.round(9), kind="stable")[
-        : 1 if shares.shape[1] == 2 else LEADERS
-    ]
+    leaders = np.argsort(-standing.round(9), kind="stable")[: 1 if is_pair else LEADERS]
     speed = _best_speed(duel, [against_rest(place).tail(POLLS_FOR_SPEED) for place in leaders])
     paths = {}
     for place, key in enumerate(keys):
