@@ -200,6 +200,19 @@ def test_a_party_that_a_poll_puts_among_the_others_is_not_averaged_twice():
 
 
 @pytest.mark.slow
+def test_one_wild_poll_does_not_turn_the_polling_average():
+    election = {"name": "town", "date": "2030-11-05", "parties": {"red": "Red", "blue": "Blue"}}
+    rows = [
+        {"pollster": f"Firm {day}", "end": f"2030-10-{day}", "n": 900, "red": 52, "blue": 48}
+        for day in range(10, 17)
+    ]
+    rows[-2] |= {"red": 25, "blue": 75}
+    forecast = hustings.forecast(election, pd.DataFrame(rows), as_of="2030-10-25")
+    found = trends.polling_averages(Subject.of(forecast, Style()))["national"]
+    assert found[0] == pytest.approx(0.52, abs=0.005)
+
+
+@pytest.mark.slow
 def test_with_polls_alone_the_history_starts_at_the_first_poll():
     subject = shown("three-way")
     first = subject.forecast.polls.table["end"].min().toordinal()

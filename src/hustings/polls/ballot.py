@@ -1,6 +1,7 @@
 """Who an answer in a poll stands for, given who is on the ballot."""
 
 import re
+from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
 
@@ -194,12 +195,16 @@ class Ballot:
         others.discard(self.party("independent") if len(others) > 2 else "")
         return party in others and party not in (self.affiliation(race, side), self.sides[side])
 
-    def sponsor(self, text: str, race: str) -> str:
-        """The side that a sponsor's cell or a pollster's tag names, if it names just one."""
+    def sponsor(self, text: str, race: str, tagged: Mapping[str, str]) -> str:
+        """The side that a sponsor's cell or a pollster's tag names, if it names just one.
+
+        `tagged` has the sides by the parties that the poll file gives their candidates.
+        """
         tags = [re.split("[-–:,]", tag)[0] for tag in TAG.findall(text)]
         parties = {self.party(part) for part in (tags or re.split("[,/|]", text))}
         # An independent's own poll favours the side for which they stand.
         running = self.standing_in(race) if text and race in self.election.races else ()
         stands_for = {self.affiliation(race, side): self.sides[side] for side in running}
+        stands_for = {**tagged, **stands_for}
         sides = {stands_for.get(party, party) for party in parties}.intersection(self.sides)
         return sides.pop() if len(sides) == 1 else ""

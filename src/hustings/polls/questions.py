@@ -1,5 +1,6 @@
 """From a table's answers to each party's share in each question asked."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -48,6 +49,7 @@ class Questions(NamedTuple):
         lapses: The day from which someone whom it names is known not to be the nominee, if any.
         split: Whether an independent who stands for a side is listed with that party's candidate.
         lone: Whether it has just one party, and is kept only to show that party's real rival.
+        tagged: The sides by any other party that the table gives to one side's candidates alone.
     """
 
     of_row: Index
@@ -64,6 +66,7 @@ class Questions(NamedTuple):
     lapses: Days
     split: Mask
     lone: Mask
+    tagged: dict[str, str]
 
 
 class _Tally:
@@ -250,7 +253,18 @@ def read_questions(
         np.where(lapses < NEVER, lapses, np.datetime64("NaT", "D")),
         tally.count(outside & (tally.side >= 0) & listed[question, tally.side]) > 0,
         lone,
+        _tagged_sides(ballot, tally, names),
     )
+
+
+def _tagged_sides(ballot: Ballot, tally: _Tally, names: Column) -> dict[str, str]:
+    nominee, found = tally.are(Standing.NOMINEE), set()
+    for cell in np.unique(names.codes[nominee] * tally.parties + tally.side[nominee]).tolist():
+        name, side = divmod(cell, tally.parties)
+        found.add((ballot.split(names.texts[name])[1], ballot.sides[side]))
+    times = Counter(party for party, _ in found)
+    others = times.keys() - {"", *ballot.sides}
+    return {party: side for party, side in found if party in others and times[party] == 1}
 
 
 def _outsiders_names(ballot: Ballot, answers: Answers) -> Column:

@@ -13,8 +13,11 @@ from hustings.polls.ballot import Ballot
 from hustings.polls.contenders import LARGE_PARTY, key_for, toml_key, toml_text
 from hustings.polls.files import Options, gather, why_empty
 from hustings.polls.party_names import joined_parts, party_key
+from hustings.polls.people import surname
 from hustings.polls.races import parse_place
 from hustings.polls.rounds import RUNOFF
+from hustings.polls.vocabulary import TAG, meanings
+from hustings.tables.headers import squash
 
 SEATS = 150
 # A party is written in if this part of recent surveys list it, with at least this share.
@@ -26,7 +29,6 @@ TOP = """\
 format = {format}
 name = "my-election"
 title = "My election"
-kind = "national"
 date = {date}  # election day: year-month-day
 
 # For each party you may add `last` (its share last time, such as 0.26), `colour`, `bloc`,
@@ -34,6 +36,7 @@ date = {date}  # election day: year-month-day
 """
 PARLIAMENT = """
 # For a single winner, keep only the first line and write rule = "plurality" or "two-round".
+# For a national vote that is not counted here, also put kind = "national" under the title.
 [counting]
 rule = "proportional"
 seats = {seats}        # the size of the house
@@ -93,13 +96,16 @@ def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[
         date = max(date, today + dt.timedelta(weeks=13))
     if pd.notna(stated := store.versions["election_day"].max()):
         date = stated.date()
-    lines, taken = [], {*RESERVED_KEYS}
+    lines, taken, are_people = [], {*RESERVED_KEYS}, all(map(_is_candidate, names))
+    rest = found[~found["name"].isin(names + instead) & ~found["key"].isin(members)]
+    if are_people:
+        names = [TAG.sub("", name).strip() for name in names]
     for name in names:
-        key = key_for(name)
+        key = key_for(surname(name) if are_people else name)
         while key in taken:
             key += "_"
         taken.add(key)
-        field = "candidate" if two_rounds else "name"
+        field = "candidate" if two_rounds or are_people else "name"
         lines.append(f"parties.{toml_key(key)} = {{ {field} = {toml_text(name)} }}")
     told = [f"Found: {', '.join(names)}.", "The date and the counting rule are guesses: set them."]
     if instead:
@@ -108,20 +114,22 @@ def election_from_polls(source: Any, options: Options, today: dt.date) -> tuple[
             "`members` or `aliases` of its party."
         )
         lines.append(f"# {told[-1]}")
-    rest = found[
-        ~found["name"].isin(names + instead)
-        & ~found["key"].isin(members)
-        & (found["presence"] > 0.01)
-    ]
-    if len(rest):
+    if len(rest := rest[rest["presence"] > 0.01]):
         lines.append(
             f"# Small or seldom listed, and so left out: {', '.join(rest['name'][:MOST_LEFT_OUT])}."
         )
     if race:
         lines.append(f"races.{toml_key(race)} = {{}}")
-    rules = PARLIAMENT.format(seats=gathered.house or SEATS)
+    rules = "" if are_people else PARLIAMENT.format(seats=gathered.house or SEATS)
     rules = TWO_ROUNDS.format(runoff=date + dt.timedelta(days=14)) if two_rounds else rules
     return TOP.format(format=FORMAT, date=date) + "\n".join(lines) + "\n" + rules, told
+
+
+def _is_candidate(name: str) -> bool:
+    """Whether it is written as "Ada Rivera (D)" is: a full name, tagged with an American party."""
+    tags = {squash(tag) for tag in TAG.findall(name)}
+    bare = TAG.sub("", name).casefold().split()
+    return len(bare) > 1 and "party" not in bare and not tags.isdisjoint(meanings("parties"))
 
 
 def _one_line_up(parties: pd.DataFrame, newest: set[str]) -> tuple[list[str], list[str]]:

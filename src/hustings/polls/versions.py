@@ -111,7 +111,7 @@ def read_versions(table: PollTable, context: Context) -> Store:
         "n": n,
         "population": population,
         "mode": table.column("mode").map(cells.parse_mode),
-        "sponsor": _sponsors(table, context, questions.race[of_row]),
+        "sponsor": _sponsors(table, context, questions),
         "client": table.verbatim("sponsor")[-1].map(_unless_blank),
         "poll_id": table.verbatim("poll_id")[0].map(_unless_blank),
         "question": table.verbatim("question")[0].codes,
@@ -244,12 +244,14 @@ def _pollsters(table: PollTable) -> Column:
     return as_column(np.array(plain, dtype=object)[groups])
 
 
-def _sponsors(table: PollTable, context: Context, race: NDArray[np.object_]) -> NDArray[np.object_]:
+def _sponsors(table: PollTable, context: Context, questions: Questions) -> NDArray[np.object_]:
     # Only a tag marks a pollster as partisan: "The Republican" is a newspaper.
     tagged = table.column("pollster").rewrite(lambda text: text if "(" in text else "")
     sponsor = np.full(len(table), "", dtype=object)
     for column in (*table.columns("sponsor"), tagged) if "sponsor" not in context.ignore else ():
-        pairs, groups = distinct([column, as_column(race)])
-        sides = np.array([context.ballot.sponsor(*pair) for pair in pairs], dtype=object)
+        pairs, groups = distinct([column, as_column(questions.race[questions.of_row])])
+        sides = np.array(
+            [context.ballot.sponsor(*pair, questions.tagged) for pair in pairs], object
+        )
         sponsor = np.where(sponsor == "", sides[groups], sponsor)
     return sponsor

@@ -30,17 +30,19 @@ class Dots(NamedTuple):
         rows: Their places in `Polls.table`.
         days: The middle of each one's fieldwork, as an ordinal.
         shares: (polls, parties) without the undecided, and NaN for a party not listed.
+        trust: Each one's weight as an outlier, which is 1 for most.
     """
 
     rows: Ints
     days: Floats
     shares: Floats
+    trust: Floats
 
     def averages(self, days: Sequence[float]) -> Floats:
         """(days, parties) the mean of the polls taken by then, the latest counting most."""
         # The floor keeps a party that only very old polls list.
         recency = np.exp(np.maximum((self.days - self.days.max()) / RECENT_DAYS, -600))
-        weights = np.greater_equal.outer(days, self.days) * recency
+        weights = np.greater_equal.outer(days, self.days) * recency * self.trust
         totals = weights @ np.isfinite(self.shares)
         return np.asarray(weights @ np.nan_to_num(self.shares) / np.where(totals, totals, np.nan))
 
@@ -49,6 +51,7 @@ class Dots(NamedTuple):
 def poll_dots(subject: Subject) -> dict[str, Dots]:
     """Those whom a poll lists divide what the forecast gives them, so that all polls compare."""
     sample, dots = subject.forecast.posterior.sample, {}
+    trust = subject.forecast.posterior.observations.trust.min(axis=1)
     for place in np.unique(sample.race[sample.race < len(subject.codes)]):
         rows, forecast = np.flatnonzero(sample.race == place), subject.figures["share"][place]
         # A poll's `other` is not counted where it includes parties that other polls list.
@@ -59,7 +62,7 @@ def poll_dots(subject: Subject) -> dict[str, Dots]:
         shares = listed * (np.nansum(0 * listed + forecast, axis=1) / totals)[:, None]
         if len(rows):
             days = sample.vote_day.toordinal() - sample.days_left[rows]
-            dots[subject.codes[place]] = Dots(rows, days, shares)
+            dots[subject.codes[place]] = Dots(rows, days, shares, trust[rows])
     return dots
 
 
