@@ -26,15 +26,15 @@ def election_notes(year: int, redrawn: list[str]) -> list[str]:
     notes, upcoming = [], facts().upcoming
     if year == upcoming.year:
         notes.append(
-            f"Nominees are those of the November ballot. Each is `known` from "
+            f"Nominees are those of the November ballot. Each counts in forecasts from "
             f"{wording.day(upcoming.known)}, {wording.day(upcoming.listed)} or "
-            f"{wording.day(upcoming.complete)}: the first of those by which a source has the name."
+            f"{wording.day(upcoming.complete)}, once a source has the name."
         )
     if redrawn:
         where = "every state with districts" if year == census(year) + 2 else ", ".join(redrawn)
         notes.append(
             f"District lines are new in {where}, and those races are less certain. "
-            "Until the lines were set, the old district of the same number stands in."
+            "Forecasts from before the lines were set use the old district of the same number."
         )
     return notes
 
