@@ -104,3 +104,14 @@ def test_elections_on_different_days_are_refused():
     ]
     with pytest.raises(hustings.InputError, match="different days"):
         hustings.night(forecasts)
+
+
+@pytest.mark.slow
+def test_an_offices_chances_are_the_very_figures_of_its_own_forecast():
+    forecasts = [office(name, polls=False) for name in ("upper", "lower")]
+    result = hustings.night(forecasts)
+    for own in forecasts:
+        name, alone = own.election.name, own.outcome.set_index("party").win
+        in_all = result.control.groupby(name).chance.sum().reindex(alone.index, fill_value=0)
+        np.testing.assert_allclose(in_all, alone, atol=1e-12)
+        assert list(result.outcome[result.outcome.election == name].win) == list(alone)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from hustings import engine
 from hustings.elections import outcomes
+from hustings.engine.arrays import Ints
 from hustings.errors import InputError
 from hustings.forecasts.draws import Draws
 from hustings.forecasts.exports import records
@@ -90,9 +91,9 @@ def night(forecasts: Sequence[Forecast]) -> Night:
             [(f.posterior, f.conditions) for f in forecasts], count, seed=first.seed
         )
         for forecast, free in zip(forecasts, draws, strict=True):
-            seats[forecast.election.name] = Draws.of(
-                forecast.posterior.priors, free, first.seed
-            ).seats
+            won = Draws.of(forecast.posterior.priors, free, first.seed).seats
+            is_moved = any(other.conditions for other in forecasts if other is not forecast)
+            seats[forecast.election.name] = won if is_moved else _own_seats(forecast, won)
     elections = [forecast.election for forecast in forecasts]
     presidents = (outcomes(e, seats[e.name]) for e in elections if e.office == "president")
     president = next(presidents, None)
@@ -106,6 +107,21 @@ def night(forecasts: Sequence[Forecast]) -> Night:
         pd.concat(tables, names=["election"]).reset_index(level="election").reset_index(drop=True),
         pd.DataFrame({name: won[order, 0] for name, won in seats.items()}),
     )
+
+
+def _own_seats(forecast: Forecast, drawn: Ints) -> Ints:
+    """The seats of the forecast's own draws, each in the place of the night's draw of its rank.
+
+    Both are samples of one distribution, so this only takes away the noise between them. With more
+    than two main parties, no one ranking would do.
+    """
+    election, own = forecast.election, forecast.joint.seats
+    if len(election.main_parties) != 2:
+        return drawn
+    first, second = map(election.seated.index, election.main_parties)
+    theirs, ours = (np.lexsort((s[:, first], s[:, first] - s[:, second])) for s in (drawn, own))
+    spaced = ((np.arange(len(drawn)) + 0.5) * len(own) / len(drawn)).astype(int)
+    return np.asarray(own[ours[spaced]][np.argsort(theirs)])
 
 
 def _check(forecasts: Sequence[Forecast]) -> None:
