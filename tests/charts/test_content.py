@@ -1,4 +1,5 @@
 import itertools
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ from hustings.charts.content.standings import races_of, standings
 from hustings.charts.content.subject import Subject
 from hustings.elections import Election, load_election, outcomes, seats_won
 from hustings.us.states import STATES
+from hustings.world.facts import builtin_facts
 
 SEVERAL = ["college", "what-if", "senate", "house", "council", "third contender"]
 
@@ -241,3 +243,25 @@ def test_a_light_colours_ratings_are_told_apart():
     shades = palette.shades[palette.hue("blue")]
     assert contrast(shades.full, shades.likely) > 1.3
     assert contrast(shades.likely, shades.leans) > 1.2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "order"),
+    [
+        ("se-riksdag-2022", "v s mp c l kd m sd"),
+        ("de-bundestag-2013", "linke spd greens fdp union afd"),
+        ("nz-parliament-2023", "maori green labour nzfirst national act"),
+    ],
+)
+def test_a_parliament_is_seated_as_its_readers_expect(name, order):
+    forecast = hustings.forecast(name, hustings.Polls.none(name), draws=1000)
+    seated = seats.seating(Subject.of(forecast, Style()))
+    assert [party for party in seated if party in order.split()] == order.split()
+
+
+def test_every_party_of_a_built_in_parliament_has_a_place():
+    orders = tomllib.loads(seats.SEATING.read_text("utf-8"))
+    for facts in builtin_facts().values():
+        if facts.counting["rule"] != "two-round":
+            assert {*facts.parties, *facts.lists, "other"} <= {*orders[facts.code].split()}

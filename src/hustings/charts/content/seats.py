@@ -1,7 +1,9 @@
 """Every seat, and every race, painted by who is likely to win it."""
 
+import tomllib
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -20,12 +22,14 @@ from hustings.charts.content.shapes import (
 from hustings.charts.content.standings import Standing, closest, races_of, standings, wing
 from hustings.charts.content.subject import Subject
 from hustings.charts.content.verdict import whole_seats
+from hustings.elections import OTHER
 from hustings.elections.counting import NOBODY
 
 MOST_DOTS = 1000
 MOST_TILES, BOARD_COLUMNS = 100, 10
 # A bloc of one of these names is seated where readers expect it.
 BLOC_PLACES = {"left": -1, "right": 1}
+SEATING = Path(__file__).with_name("seating.toml")
 
 
 @dataclass(frozen=True)
@@ -168,14 +172,20 @@ def _expected_seats(subject: Subject) -> list[Piece]:
 
 
 def seating(subject: Subject) -> list[str]:
-    """A parliament from left to right. Blocs sit together, their largest nearest the centre."""
+    """A parliament from left to right. Parties sit where their country's readers expect them.
+
+    Any others sit with their bloc, its largest nearest the centre.
+    """
     election, seats = subject.election, whole_seats(subject)
     blocs = {key: party.bloc or "" for key, party in election.parties.items()}
     unplaced = [bloc for bloc in dict.fromkeys(blocs.values()) if bloc not in ("", *BLOC_PLACES)]
     places = dict(zip(unplaced, np.linspace(-0.5, 0.5, len(unplaced)), strict=True)) | BLOC_PLACES
 
+    order = tomllib.loads(SEATING.read_text("utf-8")).get(election.country or "", OTHER).split()
+    usual = {key: 2 * (at - order.index(OTHER)) / len(order) for at, key in enumerate(order)}
+
     def position(party: str) -> tuple[float, float]:
-        place = places.get(blocs.get(party, ""), 0)
+        place = usual.get(party, places.get(blocs.get(party, ""), 0))
         return place, seats[party] * (1 if place < 0 else -1)
 
     return sorted(seats, key=position)
