@@ -14,6 +14,7 @@ from hustings import InputError, wording
 from hustings.charts.content import verdict
 from hustings.charts.content.newsroom import Style
 from hustings.charts.content.subject import Subject
+from hustings.elections.loading import BUILTIN_FOLDER
 from hustings.forecasts import exports
 from hustings.forecasts.night import night
 from hustings.language import AMERICAN, catalogue
@@ -459,3 +460,53 @@ def test_grey_dots_are_explained_only_where_there_are_some(html_of):
     dots = verdict.win_chances(shown)
     assert [piece.name for piece in dots.pieces] == ["Clinton <1%", "Trump >99%"]
     assert "gray" not in dots.about
+
+
+@pytest.mark.slow
+def test_a_runoffs_polls_are_listed_and_charted(html_of):
+    html = html_of("two rounds")
+    (section,) = lxml.html.fromstring(html).cssselect("#runoff-polls")
+    assert len(section.cssselect("h3")) == 1  # The other pairings have no polls.
+    assert section.cssselect("svg")
+    figures = {tuple(re.findall(r"\d+", cell.text)) for cell in section.cssselect("details td")}
+    polled = invented("two rounds").polls.table.query("round == 2")[["blue", "gold"]]
+    assert len(polled) == 3
+    assert figures == {(f"{100 * a:.0f}", f"{100 * b:.0f}") for a, b in polled.to_numpy()}
+    share = invented("two rounds").runoffs.query("polls > 0")["share"].item()
+    assert f"{share:.1%}" in text(html, "#runoff-polls")
+    assert not text(html_of("three-way"), "#runoff-polls")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("first", "second", "is_said"), [(46.46, 42.04, True), (46.5, 42.0, False)]
+)
+def test_an_average_owns_up_where_rounding_hides_its_lead(first, second, is_said):
+    average = invented("average")
+    figures = dict(zip(average.pair, (first / 100, second / 100), strict=True))
+    shares = average.shares.assign(share=average.shares["candidate"].map(figures).fillna(0.01))
+    shown = replace(
+        average, shares=shares, trend=average.trend.assign(margin=(first - second) / 100)
+    )
+    assert ("before rounding" in text(page(shown), "#headline")) == is_said
+
+
+@pytest.mark.slow
+def test_built_in_notes_are_for_readers_or_only_name_a_setting():
+    for file in BUILTIN_FOLDER.glob("*.toml"):
+        notes = re.findall(r"^notes = \[.*?\]$|^note = .*?$", file.read_text("utf-8"), re.M | re.S)
+        for note in re.findall(r'"(.*?)"', " ".join(notes)):
+            assert not re.search(r"\bfiles?\b|with noise|house effect", note), file.name
+            assert "`" not in note or ("`counting." in note and ". " not in note), file.name
+
+
+@pytest.mark.slow
+def test_a_counted_first_round_is_a_result_and_its_losers_are_out():
+    html = page(without_polls("fr-president-2022", "2022-04-20"))
+    assert "Mélenchon" not in text(html, "#headline")
+    assert "Who reaches the runoff" not in text(html)
+    result = text(html, "#result")
+    assert "Result" in result
+    assert "27.8%" in result
+    assert "Forecast" not in result
+    assert "range" not in result

@@ -36,6 +36,8 @@ def contents(average: Average, style: Style) -> tuple[Voice, Context]:
         lead=say.lead(margin, *average.pair),
         range=say.leads(low, high, *average.pair),
     )
+    shares = average.latest.set_index("candidate")["share"]
+    gap = round(100 * shares[leader], 1) - round(100 * shares[rival], 1)
     stale = caveats.staleness(newest, day, day)
     latest = table[::-1].head(NEWEST).assign(race=None).to_dict("records")
     pollsters = list(table["pollster"].value_counts().index)
@@ -46,6 +48,7 @@ def contents(average: Average, style: Style) -> tuple[Voice, Context]:
         "summary": f"{headline}. {standfirst}",
         "headline": headline,
         "standfirst": standfirst,
+        "is_gap_off": abs(gap - round(abs(100 * margin), 1)) > 0.05,
         "as_of": day,
         "newest": newest,
         "warnings": [

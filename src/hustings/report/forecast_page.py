@@ -105,10 +105,12 @@ def _race(subject: Subject) -> Context:
     runoff = (
         [rankings.runoff_places(subject), rankings.runoff_pairings(subject)] if has_rounds else []
     )
+    runoff = runoff[1:] if subject.is_counted and runoff[1].rows else runoff
     return {
         "spread": distributions.margin_distribution(subject, code) if is_open and is_two else None,
         "shares": rankings.vote_shares(subject, code) if is_open and not is_two else None,
         "runoff": [shape for shape in runoff if shape.rows],
+        **(panels.runoff_polls(subject) if has_rounds else {"runoff_polls": []}),
     }
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from hustings.charts.content import polls, rankings, trends
+from hustings.charts.content import pairings, polls, rankings, trends
 from hustings.charts.content.shapes import Ranking, Timeline
 from hustings.charts.content.standings import Standing, races_of, standings
 from hustings.charts.content.subject import Subject
@@ -78,6 +78,19 @@ def contents(subject: Subject) -> Context:
         "panels": panels,
         "featured": featured if subject.layout == "chamber" else main_race(election),
     }
+
+
+def runoff_polls(subject: Subject) -> Context:
+    """The newest polls of each likely runoff, and the trend of the likeliest that has any."""
+    plain, listed = subject.plain, []
+    polled, forecast = pairings.polled_pairings(plain), plain.forecast
+    for rank, pairing in enumerate(polled):
+        rows = pairing.dots.rows
+        newest = forecast.polls.table.iloc[rows[::-1][: NEWEST[rank > 0]]].to_dict("records")
+        published = polls.as_published(plain, newest, pairing.parties, forecast.as_of.year)
+        listed.append((pairing.name, published, len(rows)))
+    trend = pairings.pairing_trend(plain, polled[0]) if polled else None
+    return {"runoff_polls": listed, "runoff_trend": trend}
 
 
 def leaner(panels: list[Panel], featured: str, thrift: int) -> list[Panel]:

@@ -1,6 +1,7 @@
 """Races, candidates and runoffs, a row each."""
 
 import numpy as np
+import pandas as pd
 
 from hustings.charts.content import axes
 from hustings.charts.content.shapes import Axis, Label, Ranking, Row
@@ -59,20 +60,20 @@ def vote_shares(subject: Subject, code: str) -> Ranking:
         # Never "1-1%" or "0-1%".
         places = int(round(100 * low) in (0, round(100 * high)))
         ends = {"low": say.number(100 * low, places), "high": say.percent(high, places)}
-        cells.append(say("format.short_span", **ends))
-        cells += [say.chance(win)] * is_contest
+        if not subject.is_counted:
+            cells += [say("format.short_span", **ends), *[say.chance(win)] * is_contest]
         detail = subject.full_name(party, code) if party != OTHER else ""
         rows.append(Row(side.text, side.hue, share, cells, (low, high), detail))
     is_first_round = election.counting.rule == "two-round"
-    headings = ["polls"] * (averages is not None) + ["forecast", "range"]
-    headings += ["first" if is_first_round else "chance"] * is_contest
+    ahead = ["forecast", "range", *["first" if is_first_round else "chance"] * is_contest]
+    headings = ["polls"] * (averages is not None) + (["result"] if subject.is_counted else ahead)
     return Ranking(
         title=say("shares.title", race=subject.race_name(code)),
-        about=say("shares.about"),
+        about=say("shares.counted" if subject.is_counted else "shares.about"),
         axis=axes.shares(say, [0, *(row.span[1] for row in rows if row.span)]),
         headings=["", *(say(f"heading.{key}") for key in headings)],
         rows=rows,
-        note="" if averages is None else say("shares.step"),
+        note="" if averages is None or subject.is_counted else say("shares.step"),
     )
 
 
@@ -99,10 +100,15 @@ def runoff_places(subject: Subject) -> Ranking:
     )
 
 
+def likeliest_pairings(subject: Subject) -> pd.DataFrame:
+    table = subject.forecast.runoffs
+    return table[table["chance"] >= WORTH_NAMING].head(MOST_PAIRINGS)
+
+
 def runoff_pairings(subject: Subject) -> Ranking:
     """The likeliest runoffs, with the share of the favourite in each."""
-    say, table, rows = subject.say, subject.forecast.runoffs, []
-    for pair in table[table["chance"] >= WORTH_NAMING].head(MOST_PAIRINGS).to_dict("records"):
+    say, rows = subject.say, []
+    for pair in likeliest_pairings(subject).to_dict("records"):
         sides: list[Label] = [subject.side(pair[key]) for key in ("party", "rival")]
         figures = np.array([pair[key] for key in ("win", "share", "q10", "q90")])
         if pair["win"] < 0.5:

@@ -125,6 +125,12 @@ class Subject(Voice):
     def _unconditioned(self) -> Self:
         return self.of(self.forecast.unconditioned, self.style)
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether a first round is over, so that its shares are results."""
+        is_over = self.forecast.as_of > self.election.date
+        return is_over and self.election.counting.rule == "two-round"
+
     @cached_property
     def codes(self) -> list[str]:
         """The races in the order of the forecast's arrays, with the nation last."""

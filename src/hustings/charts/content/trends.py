@@ -15,6 +15,7 @@ from hustings.charts.content.subject import Subject, Voice, remembered
 from hustings.charts.content.verdict import threshold_text
 from hustings.elections import OTHER
 from hustings.engine.arrays import Floats, Ints
+from hustings.forecasts.trends import trend_table
 from hustings.model.sample import RECENT_DAYS
 
 TREND_DAYS, SHORTEST = 150, 28
@@ -49,21 +50,28 @@ class Dots(NamedTuple):
 
 @remembered
 def poll_dots(subject: Subject) -> dict[str, Dots]:
+    """For each race with polls of its own."""
+    polled = np.unique(subject.forecast.posterior.sample.race)
+    return {
+        subject.codes[place]: dots
+        for place in polled[polled < len(subject.codes)]
+        if (dots := dots_of(subject, place, subject.figures["share"][place]))
+    }
+
+
+def dots_of(subject: Subject, place: int, forecast: Floats) -> Dots | None:
     """Those whom a poll lists divide what the forecast gives them, so that all polls compare."""
-    sample, dots = subject.forecast.posterior.sample, {}
-    trust = subject.forecast.posterior.observations.trust.min(axis=1)
-    for place in np.unique(sample.race[sample.race < len(subject.codes)]):
-        rows, forecast = np.flatnonzero(sample.race == place), subject.figures["share"][place]
-        # A poll's `other` is not counted where it includes parties that other polls list.
-        listed = np.where(sample.counted[rows], sample.published[rows], np.nan) + 0 * forecast
-        totals = np.nansum(listed, axis=1)
-        is_usable = (np.isfinite(listed).sum(axis=1) > 1) & (totals > 0)
-        rows, listed, totals = rows[is_usable], listed[is_usable], totals[is_usable]
-        shares = listed * (np.nansum(0 * listed + forecast, axis=1) / totals)[:, None]
-        if len(rows):
-            days = sample.vote_day.toordinal() - sample.days_left[rows]
-            dots[subject.codes[place]] = Dots(rows, days, shares, trust[rows])
-    return dots
+    sample = subject.forecast.posterior.sample
+    rows = np.flatnonzero(sample.race == place)
+    # A poll's `other` is not counted where it includes parties that other polls list.
+    listed = np.where(sample.counted[rows], sample.published[rows], np.nan) + 0 * forecast
+    totals = np.nansum(listed, axis=1)
+    is_usable = (np.isfinite(listed).sum(axis=1) > 1) & (totals > 0)
+    rows, listed, totals = rows[is_usable], listed[is_usable], totals[is_usable]
+    shares = listed * (np.nansum(0 * listed + forecast, axis=1) / totals)[:, None]
+    days = sample.vote_day.toordinal() - sample.days_left[rows]
+    trust = subject.forecast.posterior.observations.trust[rows].min(axis=1)
+    return Dots(rows, days, shares, trust) if len(rows) else None
 
 
 @remembered
@@ -73,10 +81,21 @@ def polling_averages(subject: Subject) -> dict[str, Floats]:
 
 
 def race_trends(subject: Subject, codes: Sequence[str]) -> dict[str, Timeline]:
-    """To election day, from five months before the newest poll or longer if that is further off."""
+    days, paths, past = share_paths(subject, codes, subject.election.date)
+    return {
+        code: (_of_lead if subject.is_duel(code) else _of_shares)(subject, code, days, path, past)
+        for code, path in zip(codes, paths, strict=True)
+    }
+
+
+def share_paths(subject: Subject, codes: Sequence[str], end: dt.date) -> tuple[Ints, Floats, int]:
+    """To `end`, from five months before the newest poll or longer if that is further off.
+
+    Gives the days, (races, days, parties, 3) shares with their ranges, and the newest poll's place.
+    """
     forecast, election = subject.forecast, subject.election
-    newest = min(forecast.newest_poll or forecast.as_of, election.date)
-    ahead = (election.date - newest).days
+    newest = min(forecast.newest_poll or forecast.as_of, end)
+    ahead = (end - newest).days
     back = max(TREND_DAYS, ahead)
     if forecast.polls_used:
         back = min(back, (newest - forecast.polls.table["start"].min().date()).days + 3)
@@ -84,18 +103,15 @@ def race_trends(subject: Subject, codes: Sequence[str]) -> dict[str, Timeline]:
     is_coarse = len(codes) > 1 and len(election.races) > MANY_RACES
     step = math.ceil(span / (COARSE_POINTS if is_coarse else POINTS))
     steps = math.ceil(span / step)
-    days = election.date.toordinal() - step * np.arange(steps, -1, -1)
-    table = forecast.trend(codes, start=dt.date.fromordinal(days[0]), step=step)
+    days = end.toordinal() - step * np.arange(steps, -1, -1)
+    start, posterior = dt.date.fromordinal(days[0]), forecast.plain("trend").posterior
+    table = trend_table(posterior, codes, start=start, end=end, step=step, as_polled=False)
     paths = np.full((len(codes), len(days), len(election.sides), 3), np.nan)
     race = table["race"].map({code: at for at, code in enumerate(codes)})
     party = table["party"].map({side: at for at, side in enumerate(election.sides)})
     day = table["date"].rank(method="dense").astype(int) - 1
     paths[race, day, party] = table[["share", "q10", "q90"]].to_numpy()
-    past = int(np.searchsorted(days, newest.toordinal()))
-    return {
-        code: (_of_lead if subject.is_duel(code) else _of_shares)(subject, code, days, path, past)
-        for code, path in zip(codes, paths, strict=True)
-    }
+    return days, paths, int(np.searchsorted(days, newest.toordinal()))
 
 
 def _of_lead(subject: Subject, code: str, days: Ints, path: Floats, past: int) -> Timeline:
@@ -138,13 +154,32 @@ def _of_lead(subject: Subject, code: str, days: Ints, path: Floats, past: int) -
 
 
 def _of_shares(subject: Subject, code: str, days: Ints, path: Floats, past: int) -> Timeline:
-    election, say, dots = subject.election, subject.say, poll_dots(subject).get(code)
     parties = [party for party in subject.running(code) if party != OTHER][:MOST_LINES]
-    if needs := election.counting.needs:
-        parties = [election.sides[0]]
+    if subject.election.counting.needs:
+        parties = [subject.election.sides[0]]
+    sides = {party: subject.side(party, code) for party in parties}
+    finals, dots = subject.figures["share"][subject.codes.index(code)], poll_dots(subject).get(code)
+    lines = share_lines(subject, subject.race_name(code), sides, finals, dots, days, path, past)
+    if subject.is_counted:
+        return replace(lines, about=f"{lines.about} {subject.say('trend.counted')}")
+    return lines
+
+
+def share_lines(
+    subject: Subject,
+    name: str,
+    sides: dict[str, Label],
+    finals: Floats,
+    dots: Dots | None,
+    days: Ints,
+    path: Floats,
+    past: int,
+) -> Timeline:
+    """A line for each of `sides`, which ends in its figure among `finals`."""
+    election, say, needs = subject.election, subject.say, subject.election.counting.needs
     below, lines, ends, figures, seen = [], [], [], [], [np.array([needs] if needs else [])]
-    for party in parties:
-        at, side = election.sides.index(party), subject.side(party, code)
+    for party, side in sides.items():
+        at = election.sides.index(party)
         share, low, high = path[:, at].T
         # A new party's line starts with its polls.
         listed = dots.days[np.isfinite(dots.shares[:, at])] if dots else days[:0]
@@ -153,12 +188,12 @@ def _of_shares(subject: Subject, code: str, days: Ints, path: Floats, past: int)
         below.append(Series("band", side.hue, days[first:], low[first:], high[first:]))
         if dots:
             is_drawn = (dots.days >= days[0]) & np.isfinite(dots.shares[:, at])
-            own = np.flatnonzero(is_drawn)[-MOST_DOTS // len(parties) :]
+            own = np.flatnonzero(is_drawn)[-MOST_DOTS // len(sides) :]
             below.append(Series("dots", side.hue, dots.days[own], dots.shares[own, at]))
             seen.append(dots.shares[own, at])
         lines += _line(side.hue, days[first:], share[first:], past - first)
         # The line is an approximation, so its label is the forecast's own figure.
-        final = subject.figures["share"][subject.codes.index(code), at]
+        final = finals[at]
         ends.append(End(share[-1], say.percent(final, 1), side.text, side.hue))
         texts = (say.percent(each) for each in (*share[:-1], final))
         said = [say("chart.figure", name=side.text, figure=text) for text in texts]
@@ -169,7 +204,7 @@ def _of_shares(subject: Subject, code: str, days: Ints, path: Floats, past: int)
         clear = [tick for tick in up.ticks if abs(tick.value - needs) > (up.end - up.start) / 15]
         up = replace(up, ticks=[*clear, Label(needs, threshold_text(say, needs), INK, True)])
     return Timeline(
-        title=say("trend.shares_title", race=subject.race_name(code)),
+        title=say("trend.shares_title", race=name),
         about=say("trend.shares_about"),
         across=axes.dates(say, days[0], days[-1]),
         up=axes.upright(up),

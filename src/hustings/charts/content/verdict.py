@@ -60,7 +60,8 @@ def shown(subject: Subject) -> list[str]:
     else:
         running = subject.running(main_race(subject.election))
         ranked = [key for key in ranked if key in running]
-        ranked = ranked[: max(int((wins[ranked] >= WORTH_NAMING).sum()), 3)]
+        fewest = 2 if subject.is_counted else 3
+        ranked = ranked[: max(int((wins[ranked] >= WORTH_NAMING).sum()), fewest)]
     return ranked[:MOST_SIDES] if len(ranked) > 2 else list(subject.wings)
 
 
