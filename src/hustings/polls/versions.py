@@ -250,8 +250,6 @@ def _sponsors(table: PollTable, context: Context, questions: Questions) -> NDArr
     sponsor = np.full(len(table), "", dtype=object)
     for column in (*table.columns("sponsor"), tagged) if "sponsor" not in context.ignore else ():
         pairs, groups = distinct([column, as_column(questions.race[questions.of_row])])
-        sides = np.array(
-            [context.ballot.sponsor(*pair, questions.tagged) for pair in pairs], object
-        )
-        sponsor = np.where(sponsor == "", sides[groups], sponsor)
+        sides = [context.ballot.sponsor(text, race, questions.tagged) for text, race in pairs]
+        sponsor = np.where(sponsor == "", np.array(sides, dtype=object)[groups], sponsor)
     return sponsor
