@@ -166,4 +166,4 @@ def test_names_are_the_poll_readers(data_folder):
     found = evaluate.pollster_records(before="2017-01-09")
     polls = datasets.public_polls("us-president-2016", dataset="late-polls").table
     assert set(polls["pollster"]) <= set(found.index)
-    assert records.named(found, ["PPP"]).index.tolist() == ["Public Policy Polling"]
+    assert records.of_firms(found, ["PPP"]).index.tolist() == ["Public Policy Polling"]
