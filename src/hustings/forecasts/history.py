@@ -55,13 +55,13 @@ def rewound(forecast: AnyEstimate, day: dt.date) -> AnyEstimate:
     return forecast.refitted(election=election, polls=polls, as_of=day, parameters=parameters)
 
 
-def lightened(forecast: AnyEstimate) -> AnyEstimate:
+def lightened(forecast: AnyEstimate, shares: int = DRAWN_SHARES) -> AnyEstimate:
     """The forecast with only as many draws as it takes to see how it moves."""
     election = forecast.election
-    enough = max(DRAWN_SHARES // len(election.races), MIN_DRAWS)
+    enough = max(shares // len(election.races), MIN_DRAWS)
     if election.counting.districts:
         enough = min(DRAWN_SHARES // len(election.counting.districts), MIN_DRAWS)
-    return forecast.refitted(draw_count=min(enough, forecast.draw_count))
+    return forecast.refitted(draw_count=enough) if enough < forecast.draw_count else forecast
 
 
 @contextmanager

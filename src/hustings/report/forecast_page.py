@@ -42,13 +42,15 @@ def history_begun(subject: Subject) -> AbstractContextManager[History]:
     """Spare cores work on the history while this one does the rest. Without polls there is none."""
     plain = subject.plain
     days = history.history_days(plain) if plain.forecast.polls_used else 0
+    if days and len(subject.election.races) > history.MANY_RACES:
+        # This takes the most memory, so it comes before the history holds any.
+        history.latest_change(plain)
     return begun(plain.forecast, days, history.history_step(plain))
 
 
 def contents(subject: Subject, finished: History) -> Context:
     if not subject.plain.forecast.polls_used:
         return _today(subject) | {"history": None}
-    # This takes the most memory, so it comes before the rest is held.
     change = history.latest_change(subject.plain)
     return _today(subject) | _campaign(subject.plain, change, finished())
 

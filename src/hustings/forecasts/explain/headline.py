@@ -41,7 +41,8 @@ class Scatter:
     posterior: Posterior
     weights: Floats
     like: Estimate
-    """Whose number of draws and seed to use."""
+    """Whose seed and normals to use."""
+    count: int
 
     @cached_property
     def _mixture(self) -> engine.Mixture:
@@ -52,13 +53,13 @@ class Scatter:
     @engine.one_thread()
     def _departures(self) -> list[Departures]:
         like, width = self.like, len(self.like.posterior.geometry.free)
-        return list(self._mixture.departures(like.draw_count, seed=like.seed, width=width))
+        return list(self._mixture.departures(self.count, seed=like.seed, width=width))
 
     @engine.one_thread()
     def draws(self, means: Floats) -> Draws:
         """At these (components, coordinates) means."""
         means = means[:, self.posterior.geometry.free]
-        free = mirrored_draws(means, self._departures, self.like.draw_count)
+        free = mirrored_draws(means, self._departures, self.count)
         return Draws.of(self.posterior.priors, free, self.like.seed)
 
     def release(self) -> None:

@@ -24,7 +24,7 @@ def next_poll_table(forecast: Estimate, n: int) -> pd.DataFrame:
     spread = np.sqrt(weights @ (variances + apart**2))
 
     scatter, on_free = (
-        headline.Scatter(posterior, weights, forecast),
+        headline.Scatter(posterior, weights, forecast, forecast.draw_count),
         cross[:, posterior.geometry.free],
     )
     moves = {

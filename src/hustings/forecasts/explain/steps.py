@@ -23,6 +23,8 @@ from hustings.model.priors import Priors
 
 # Trust so slight that a poll says nothing, yet keeps its place among the terms.
 MUTED = 1e-20
+# All steps share their draws, so that with hundreds of races a part of them is enough.
+STEP_SHARES = 2_000_000
 
 
 @dataclass
@@ -75,22 +77,23 @@ def logits(forecast: Estimate, contrasts: Contrasts) -> Floats:
 def walk(before: Estimate, after: Estimate, revisions: Revisions, party: str) -> tuple[Steps, News]:
     weights, final, contrasts = before.posterior.weights, after.posterior, after.contrasts
     steps = Steps(contrasts, party, logits(before, contrasts), headline.published(before, party))
-    # Districts are slow to count, and all steps share their draws, so that few are enough.
-    like = lightened(after) if after.election.counting.districts else after
-    scatter = headline.Scatter(before.posterior, weights, like)
+    count = lightened(after, STEP_SHARES).draw_count
+    scatter = headline.Scatter(before.posterior, weights, after, count)
     # A saved forecast may have had other draws, or have been worked out by another release.
     steps.take("remainder", scatter, before.posterior.opinion_means)
     for part, posterior in _edits(before, after, revisions):
         if len(posterior.weights) != len(weights):
             weights = posterior.prior_weights
-        scatter = headline.Scatter(posterior, weights, like)
+        scatter = headline.Scatter(posterior, weights, after, count)
         steps.take(part, scatter, posterior.opinion_means)
     news = News(
         np.zeros((len(steps.logit), 0)), np.zeros(0), np.zeros((0, len(final.ballots.sides)))
     )
     if len(revisions.new):
         news = _add_polls(steps, scatter, after, revisions.new)
-    drawn = expected(like.joint, final.opinion, party)[headline.measure(after.election)]
+    scatter = headline.Scatter(final, final.weights, after, count)
+    joint = after.joint if count == after.draw_count else scatter.draws(final.opinion_means)
+    drawn = expected(joint, final.opinion, party)[headline.measure(after.election)]
     steps.logits["tail"] = logits(after, contrasts) - steps.logit
     steps.figures["tail"] = drawn - steps.figure
     steps.figures["remainder"] += headline.published(after, party) - drawn
@@ -154,7 +157,7 @@ def _add_polls(steps: Steps, earlier: headline.Scatter, after: Estimate, new: In
         w * gain @ evidence * s for w, gain, s in zip(weights, gains, surprises, strict=True)
     )
 
-    latest = headline.Scatter(final, weights, earlier.like)
+    latest = headline.Scatter(final, weights, after, earlier.count)
     # A runoff polled for the first time has no coordinate in the earlier forecast.
     is_alike = earlier.posterior.ballots.codes == final.ballots.codes
     steps.take("older_polls", earlier if is_alike else latest, muted.opinion_means)
