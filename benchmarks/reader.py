@@ -20,6 +20,7 @@ import pandas as pd
 
 from hustings.elections import load_election
 from hustings.polls import read_polls
+from hustings.polls.pollsters import MAX_POLLSTERS
 
 ELECTION = load_election("us-president-2020")
 ROWS_AT_A_TIME = 20_000
@@ -59,7 +60,7 @@ def write(path, layout, rows):
     with path.open("w", encoding="utf-8") as file:
         for first in range(0, rows, ROWS_AT_A_TIME):
             count = min(ROWS_AT_A_TIME, rows - first) // (2 if layout == "long" else 1)
-            polls = invented_polls(count, first, pollsters=rows // 100)
+            polls = invented_polls(count, first, pollsters=min(rows // 100, MAX_POLLSTERS))
             (as_long(polls) if layout == "long" else polls).to_csv(
                 file, index=False, header=not first
             )
