@@ -96,3 +96,14 @@ def test_a_party_that_polls_stop_listing_must_fit_in_their_other(count, other, l
     later = table_of([{"a": 56 - other, "b": 44, "other": other}] * count)
     forecast = forecast_of(election, pd.concat([earlier, later], ignore_index=True))
     assert low < column(forecast, "share")["c"] < high
+
+
+def test_a_poll_that_is_mostly_undecided_does_not_open_up_a_safe_seat():
+    election = field(2, races={"R0": {"lean": 0.35}, "R1": {"lean": 0.5}})
+    nation = table_of([{"a": 47, "b": 47}] * 10, race="US")
+    vague = table_of([{"a": 15, "b": 25}], race="R0", n=170.0)
+    without, with_ = (
+        column(forecast_of(election, table, parameters=START), "win", "R0")["a"]
+        for table in (nation, pd.concat([nation, vague], ignore_index=True))
+    )
+    assert with_ == pytest.approx(without, abs=0.005)

@@ -123,6 +123,7 @@ class Priors:
         error, parties, ballots = self.parameters.error, self.parties, self.ballots
         free = parties.covariance(error, self.parameters.similarity)
         further = error.race**2 * np.maximum(self.widening**2 - 1, 0) * self.geometry.is_local
+        further = further + self._unusually_undecided * self.predictors.has_lean.any(axis=1)
         if error.undecided:
             # Half of how the undecided divide is common to all races.
             polled = np.isfinite(self.sample.recent).any(axis=1)
@@ -151,13 +152,19 @@ class Priors:
         )
 
     @cached_property
+    def _unusually_undecided(self) -> Floats:
+        """(races,) the variance of how they will divide. Where a lean says how, it is the polls
+        that are in doubt, and elsewhere the result."""
+        unusual = np.maximum(self.undecided**2 - USUAL_UNDECIDED**2, 0)
+        return np.asarray(self.parameters.polling.undecided**2 * unusual * self.geometry.is_local)
+
+    @cached_property
     def late_covariance(self) -> Floats | None:
         """Of what no poll can see, if anything: how unusually many undecided voters will divide,
         whether a third contender's will stay and where they will go, and how a runoff will move
         between the rounds."""
         ballots, walk = self.ballots, self.parameters.walk
-        unusual = np.maximum(self.undecided**2 - USUAL_UNDECIDED**2, 0)
-        variance = self.parameters.polling.undecided**2 * unusual * self.geometry.is_local
+        variance = self._unusually_undecided * ~self.predictors.has_lean.any(axis=1)
         if len(self.sample) and ballots.nation == 1 and has_last(self.election):
             variance[0] += restored(walk.elapsed(self.sample.horizon), self.parameters)
         outside = ballots.running & ~ballots.listed[ballots.nation] & ~self.expectation.known
