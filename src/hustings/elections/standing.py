@@ -29,6 +29,13 @@ class Standing(ElectionKeys):
         return tuple(side for side in ballot if side in spare[: max(len(running), 2)])
 
     @property
+    def is_party_vote(self) -> bool:
+        """Whether it is one race of four parties or more, with no candidate: likely a country's."""
+        race, *others = self.races
+        is_named = (self.candidate(race, key) for key in self.parties)
+        return len(self.parties) > 3 and not others and not any(is_named)
+
+    @property
     def main_parties(self) -> tuple[str, ...]:
         """Those that stand in most races."""
         return self._ballots[NATION]

@@ -131,7 +131,7 @@ def race_covariance(
     personal += fitted.overperformance * predictors.overperformance
     gamble = geometry.free_ratios(personal * predictors.may_retire[:, None])
     covariance += (1 / STANDS_AGAIN - 1) * geometry.same_race * np.outer(gamble, gamble)
-    holders = by_party(geometry, predictors.elected + predictors.appointed > 0)
+    holders = _by_party(geometry, predictors.elected + predictors.appointed > 0)
     covariance += fitted.incumbents**2 * holders @ holders.T
     for _, doubt in own_predictors(predictors, parameters):
         covariance += np.outer(geometry.free_ratios(doubt), geometry.free_ratios(doubt))
@@ -181,7 +181,7 @@ def expect(
         covariance *= np.outer(rescale, rescale)
     if parameters.parties.surprise:
         sizes = parameters.parties.surprise * surprises(election, levels[ballots.nation])
-        far = by_party(geometry, np.broadcast_to(sizes, levels.shape))
+        far = _by_party(geometry, np.broadcast_to(sizes, levels.shape))
         covariance += far @ far.T
     if newcomer.any():
         covariance += _newcomers_covariance(newcomer, new_party, parties, sample)
@@ -233,17 +233,20 @@ def _newcomers_covariance(
     newcomer: Bools, new_party: Bools, parties: PartyLoadings, sample: Sample
 ) -> Floats:
     geometry = parties.geometry
-    ballots, everywhere = geometry.ballots, by_party(geometry, newcomer & new_party)
+    ballots, everywhere = geometry.ballots, _by_party(geometry, newcomer & new_party)
     taken = (parties.levels * newcomer * (np.array(ballots.sides) != OTHER)).sum(axis=1)
     unsettled = (UNSETTLING * taken[:, None]) ** 2 * ~(newcomer & _omitted(sample))
     variance = NEWCOMER_SD**2 * (newcomer & ~new_party) + unsettled
-    own = by_party(geometry, np.sqrt(variance))
-    return np.asarray(
-        NEWCOMER_SD**2 * everywhere @ everywhere.T + geometry.same_race * (own @ own.T)
-    )
+    return np.asarray(NEWCOMER_SD**2 * everywhere @ everywhere.T + each_alone(geometry, variance))
 
 
-def by_party(geometry: Geometry, sizes: Floats | Bools) -> Floats:
+def each_alone(geometry: Geometry, variance: Floats) -> Floats:
+    """(free, free): the covariance of independent strengths with this (races, parties) variance."""
+    own = _by_party(geometry, np.sqrt(variance))
+    return np.asarray(geometry.same_race * (own @ own.T))
+
+
+def _by_party(geometry: Geometry, sizes: Floats | Bools) -> Floats:
     """(free, parties): loadings on one effect a party, of these (races, parties) sizes."""
     return geometry.free_ratios(sizes[..., None] * np.eye(sizes.shape[1]))
 

@@ -10,7 +10,7 @@ from scipy.special import expit
 from hustings.elections import Election
 from hustings.engine.arrays import Floats
 from hustings.model.ballots import Ballots
-from hustings.model.fundamentals import Expectation, by_party, expect
+from hustings.model.fundamentals import Expectation, each_alone, expect
 from hustings.model.geometry import Geometry, Linear, lay_out
 from hustings.model.parameters import Parameters
 from hustings.model.parties import PartyLoadings, has_last, restored
@@ -176,10 +176,8 @@ class Priors:
         if not variance.any():
             return None
         sizes = own * outside * USUAL_OUTSIDER / np.maximum(self.parties.levels, USUAL_OUTSIDER)
-        fading = by_party(self.geometry, np.sqrt(sizes))
-        return self.linear.covariance(
-            self.parties.within(variance) + self.geometry.same_race * (fading @ fading.T)
-        )
+        fading = each_alone(self.geometry, sizes)
+        return self.linear.covariance(self.parties.within(variance) + fading)
 
     def further_national(self, scale: float) -> tuple[float, float]:
         """What a `scale` adds to the national variances of the shared error and of a day's step."""

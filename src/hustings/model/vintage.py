@@ -65,10 +65,8 @@ def kind_of(election: Election) -> Kind | None:
         return election.kind
     if counting.is_parliament or counting.rule == "two-round":
         return "national"
-    # So many parties, with no candidates and no races, are a country's and not a town's.
-    is_bare = not any(party.candidate for party in election.parties.values())
-    if is_bare and list(election.races) == [ONLY_RACE] and len(election.parties) > 3:
-        return "local" if election.races[ONLY_RACE].candidates else "national"
+    if election.is_party_vote and ONLY_RACE in election.races:
+        return "national"
     return "referendum" if counting.needs else "local"
 
 

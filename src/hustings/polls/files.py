@@ -24,6 +24,7 @@ from hustings.polls.pollsters import Aliases, Pollsters
 from hustings.polls.publication import NEVER, NOT_YET
 from hustings.polls.races import RaceFinder
 from hustings.polls.roles import ROLES
+from hustings.polls.rounds import RUNOFF
 from hustings.polls.surveys import gather_surveys
 from hustings.polls.table_finder import check_mapped, find_tables
 from hustings.polls.versions import Context, read_versions
@@ -200,7 +201,7 @@ class Gathered:
         if self.election.counting.rule == "two-round":
             # A runoff poll begun on the first round's day knows that round's result.
             versions, day = store.versions, pd.Timestamp(self.election.date)
-            knows = (versions["round"] == 2) & (versions["start"] >= day)
+            knows = (versions["round"] == RUNOFF) & (versions["start"] >= day)
             knows &= versions["available"] <= day
             available = versions["available"].mask(knows, day + pd.Timedelta(days=1))
             store = store._replace(versions=versions.assign(available=available))

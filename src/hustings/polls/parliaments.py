@@ -17,7 +17,7 @@ MOST_UNREPORTED = 0.10
 SHORT_TOTAL, USUALLY_SHORT = 0.95, 0.1
 # Polls list a party with no seat when it is in reach of one: this part of the vote that it needs.
 NO_SEAT = 2 / 3
-FEWEST_LISTS, NOTABLE_REST = 4, 0.03
+NOTABLE_REST = 0.03
 PROJECTION = "a projection of seats, which does not show the vote"
 
 
@@ -115,13 +115,9 @@ def note_shares_of_listed(
 ) -> None:
     """Warn where a file of bare party names seems to be a parliament's that lacks its rule."""
     is_bare = (
-        len(election.parties) >= FEWEST_LISTS
-        and len(election.races) == 1
+        election.is_party_vote
         and election.kind in (None, "national")
         and election.counting.rule == "plurality"
-        and not any(
-            election.candidate(at, key) for at in election.races for key in election.parties
-        )
     )
     rest = rest[of_row][~table.left_out]
     if is_bare and len(rest) and np.median(rest) >= NOTABLE_REST:

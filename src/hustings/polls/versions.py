@@ -248,8 +248,9 @@ def _sponsors(table: PollTable, context: Context, questions: Questions) -> NDArr
     # Only a tag marks a pollster as partisan: "The Republican" is a newspaper.
     tagged = table.column("pollster").rewrite(lambda text: text if "(" in text else "")
     sponsor = np.full(len(table), "", dtype=object)
+    races = as_column(questions.race[questions.of_row])
     for column in (*table.columns("sponsor"), tagged) if "sponsor" not in context.ignore else ():
-        pairs, groups = distinct([column, as_column(questions.race[questions.of_row])])
+        pairs, groups = distinct([column, races])
         sides = [context.ballot.sponsor(text, race, questions.tagged) for text, race in pairs]
         sponsor = np.where(sponsor == "", np.array(sides, dtype=object)[groups], sponsor)
     return sponsor
